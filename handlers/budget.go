@@ -1,12 +1,10 @@
 package handlers
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/holdfast-k8s/holdfast/internal/review"
 )
 
 // sizeClasses each have room of their own, so that larger bodies never crowd out smaller ones.
@@ -17,10 +15,13 @@ var sizeClasses = [...]struct{ largest, room int64 }{
 	{maxBody + 1, 16 << 20},
 }
 
+// An ordinary review has some 500 values.
 const (
 	// A body of more than manyValues can decode to over a megabyte, so only maxCrowded are worked on at once.
 	manyValues = 1_500
 	maxCrowded = 4
+	// One of more than heavyValues can decode to many megabytes, and is worked on alone.
+	heavyValues = 5_000
 )
 
 // budget bounds the memory that requests hold. One that is shed gets a 503, which the API server treats by the failure policy.
@@ -74,22 +75,22 @@ func (s *share) grow(size int) bool {
 }
 
 // takeTurn reports whether a body may be decoded. An ordinary one never waits.
-func (s *share) takeTurn(body string, deadline time.Time) bool {
-	var turns chan struct{}
-	switch {
-	case review.IsHeavy(body):
-		turns = s.heavy
-	case strings.Count(body, ",")+strings.Count(body, "[") > manyValues:
-		turns = s.crowded
-	default:
+func (s *share) takeTurn(ctx context.Context, body string) bool {
+	values := strings.Count(body, ",") + strings.Count(body, "[")
+	if values <= manyValues {
 		return true
+	}
+	turns := s.crowded
+	if values > heavyValues {
+		turns = s.heavy
 	}
 	select {
 	case turns <- struct{}{}:
 		s.turn = turns
-	case <-time.After(time.Until(deadline)):
+		return true
+	case <-ctx.Done():
+		return false
 	}
-	return s.turn != nil
 }
 
 func (s *share) endTurn() {

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -9,7 +10,6 @@ import (
 	"sync"
 	"testing"
 	"testing/iotest"
-	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -64,15 +64,17 @@ func TestLargerBodiesNeverCrowdOutSmallerOnes(t *testing.T) {
 func TestBodiesOfManyValuesTakeTurns(t *testing.T) {
 	for values, turns := range map[int]int{manyValues + 1: maxCrowded, 20_000: 1} {
 		body, all := strings.Repeat(",", values), newBudget()
-		holder, late, later := share{budget: all}, share{budget: all}, time.Now().Add(time.Minute)
+		holder, late := share{budget: all}, share{budget: all}
 		for range turns {
 			holder = share{budget: all}
-			holder.takeTurn(body, later)
+			holder.takeTurn(t.Context(), body)
 		}
-		if late.takeTurn(body, time.Now()) || !late.takeTurn("{}", time.Now()) {
+		gone, hangUp := context.WithCancel(t.Context())
+		hangUp()
+		if late.takeTurn(gone, body) || !late.takeTurn(gone, "{}") {
 			t.Errorf("%d values: only an ordinary body should pass while %d turns are taken", values, turns)
 		}
-		if holder.release(); !late.takeTurn(body, later) {
+		if holder.release(); !late.takeTurn(t.Context(), body) {
 			t.Errorf("%d values: a turn was not given back", values)
 		}
 	}

@@ -57,17 +57,17 @@ func (h *Handlers) Mutate(w http.ResponseWriter, r *http.Request) { h.serve(muta
 
 func (h *Handlers) serve(route route, w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
-	deadline, room := start.Add(timeToAnswer(r)), share{budget: h.budget}
+	ctx, cancel := context.WithDeadline(r.Context(), start.Add(timeToAnswer(r)))
+	defer cancel()
+	room := share{budget: h.budget}
 	defer room.release()
-	received, bad := readReview(r, &room, deadline)
+	received, bad := readReview(ctx, r, &room)
 	if bad != nil {
 		// Any status but 200 leaves the choice to the webhook's failure policy.
 		h.options.Metrics.BadRequest(string(route), bad.reason)
 		http.Error(w, "holdfast: "+bad.message, bad.status)
 		return
 	}
-	ctx, cancel := context.WithDeadline(r.Context(), deadline)
-	defer cancel()
 	answer := h.answer(ctx, route, received)
 	// A client that is slow to read must not keep others waiting.
 	room.endTurn()

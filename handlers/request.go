@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ var (
 	overloaded = &badRequest{http.StatusServiceUnavailable, "overloaded", "too many reviews are in flight; try again"}
 )
 
-func readReview(r *http.Request, room *share, deadline time.Time) (*review.Review, *badRequest) {
+func readReview(ctx context.Context, r *http.Request, room *share) (*review.Review, *badRequest) {
 	if contentType := r.Header.Get("Content-Type"); !isJSON(contentType) {
 		return nil, &badRequest{http.StatusUnsupportedMediaType, "content-type", "the content type is " + rules.Quote(contentType) + ", not application/json"}
 	}
@@ -42,7 +43,7 @@ func readReview(r *http.Request, room *share, deadline time.Time) (*review.Revie
 		return nil, bad
 	case body == "":
 		return nil, &badRequest{http.StatusBadRequest, "empty", "the body is empty; send an AdmissionReview"}
-	case !room.takeTurn(body, deadline):
+	case !room.takeTurn(ctx, body):
 		return nil, overloaded
 	}
 	received, err := review.Decode(body)

@@ -31,6 +31,9 @@ const (
 	warningBudget = 4000
 )
 
+// answers does not scan an operation's value again, which was encoded a moment ago.
+var answers = sonic.Config{ValidateString: true, EscapeHTML: true, NoValidateJSONMarshaler: true}.Froze()
+
 // warn shows whole warnings while they fit, and counts the rest.
 func (r *response) warn(id rules.ID, text string) {
 	warning := "holdfast [" + string(id) + "] " + text
@@ -73,7 +76,7 @@ func (r *response) patch(operations patch.Patch) {
 	if len(operations) == 0 {
 		return
 	}
-	encoded, err := sonic.ConfigStd.Marshal(operations)
+	encoded, err := answers.Marshal(operations)
 	if err != nil {
 		// Operations hold only strings and JSON that was encoded a moment ago.
 		panic(err)
@@ -89,7 +92,7 @@ func (r *response) write(w http.ResponseWriter) {
 	}
 	w.Header()["Content-Type"] = jsonContentType
 	// If the write fails the caller has gone, and nobody is left to tell.
-	_ = sonic.ConfigStd.NewEncoder(w).Encode(struct {
+	_ = answers.NewEncoder(w).Encode(struct {
 		APIVersion string    `json:"apiVersion"`
 		Kind       string    `json:"kind"`
 		Response   *response `json:"response"`

@@ -1,8 +1,12 @@
 package review
 
 import (
+	"bytes"
+	"encoding/json"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	kubejson "sigs.k8s.io/json"
 
 	"github.com/holdfast-k8s/holdfast/internal/rules"
 )
@@ -16,57 +20,61 @@ type container struct {
 	RestartPolicy      *corev1.ContainerRestartPolicy `json:"restartPolicy"`
 	RestartPolicyRules []corev1.ContainerRestartRule  `json:"restartPolicyRules"`
 	Resources          struct {
-		Limits   resourceNames          `json:"limits"`
-		Requests resourceNames          `json:"requests"`
+		Limits   devices                `json:"limits"`
+		Requests devices                `json:"requests"`
 		Claims   []corev1.ResourceClaim `json:"claims"`
 	} `json:"resources"`
 }
-
-// resourceNames skips the quantities, which are slow to parse and never read.
-type resourceNames map[corev1.ResourceName]skipped
-
-type skipped struct{}
-
-func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
 func (c *container) convert() corev1.Container {
 	return corev1.Container{
 		Name: c.Name, Env: convertAll(c.Env, (*variable).convert), EnvFrom: c.EnvFrom,
 		VolumeMounts: c.VolumeMounts, VolumeDevices: c.VolumeDevices,
 		RestartPolicy: c.RestartPolicy, RestartPolicyRules: c.RestartPolicyRules,
-		Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits.devices(), Requests: c.Resources.Requests.devices(), Claims: c.Resources.Claims},
+		Resources: corev1.ResourceRequirements{
+			Limits: corev1.ResourceList(c.Resources.Limits), Requests: corev1.ResourceList(c.Resources.Requests), Claims: c.Resources.Claims,
+		},
 	}
 }
 
-// devices keeps the names of extended resources, which is all that rules ask about.
-func (names resourceNames) devices() corev1.ResourceList {
-	var list corev1.ResourceList
+// devices keeps the names of extended resources, which is all that rules ask of limits and requests.
+type devices corev1.ResourceList
+
+func (d *devices) UnmarshalJSON(text []byte) error {
+	// A device's name has a slash, which may be escaped.
+	if text[0] == '{' && !bytes.ContainsAny(text, `/\`) {
+		return nil
+	}
+	var names map[corev1.ResourceName]json.RawMessage
+	if err := kubejson.UnmarshalCaseSensitivePreserveInts(text, &names); err != nil || names == nil {
+		*d = nil
+		return err
+	}
+	if *d == nil {
+		*d = devices{}
+	}
 	for name := range names {
 		if rules.IsDevice(name) {
-			if list == nil {
-				list = corev1.ResourceList{}
-			}
-			list[name] = resource.Quantity{}
+			(*d)[name] = resource.Quantity{}
 		}
 	}
-	return list
+	return nil
 }
 
 type variable struct {
 	Name      string `json:"name"`
 	Value     string `json:"value"`
 	ValueFrom *struct {
-		FieldRef         *corev1.ObjectFieldSelector  `json:"fieldRef"`
-		ResourceFieldRef *struct{}                    `json:"resourceFieldRef"`
-		ConfigMapKeyRef  *corev1.ConfigMapKeySelector `json:"configMapKeyRef"`
-		SecretKeyRef     *corev1.SecretKeySelector    `json:"secretKeyRef"`
+		corev1.EnvVarSource
+		// This hides the field of the same name, whose divisor can take minutes to parse.
+		ResourceFieldRef *struct{} `json:"resourceFieldRef"`
 	} `json:"valueFrom"`
 }
 
 func (v *variable) convert() corev1.EnvVar {
 	converted := corev1.EnvVar{Name: v.Name, Value: v.Value}
 	if from := v.ValueFrom; from != nil {
-		converted.ValueFrom = &corev1.EnvVarSource{FieldRef: from.FieldRef, ConfigMapKeyRef: from.ConfigMapKeyRef, SecretKeyRef: from.SecretKeyRef}
+		converted.ValueFrom = &from.EnvVarSource
 		if from.ResourceFieldRef != nil {
 			converted.ValueFrom.ResourceFieldRef = &corev1.ResourceFieldSelector{}
 		}

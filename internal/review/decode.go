@@ -1,60 +1,14 @@
 package review
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
+	"unsafe"
 
 	"github.com/bytedance/sonic"
 	"github.com/bytedance/sonic/option"
 	kubejson "sigs.k8s.io/json"
 )
-
-// A value of three bytes can decode to hundreds, so their number is limited. The
-// largest objects that etcd stores, two to a review, stay below both limits.
-const (
-	maxListItems = 50_000
-	maxValues    = 500_000
-	// lightValues is some ten times what an ordinary review has.
-	lightValues = 5_000
-)
-
-// ErrTooManyValues is the error for a review past the limits on its values.
-var ErrTooManyValues = fmt.Errorf("the review is over the limit of %d list items or %d values", maxListItems, maxValues)
-
-// IsHeavy reports a body that may decode into megabytes.
-func IsHeavy(body string) bool {
-	return len(body) > 2*lightValues && strings.Count(body, ",")+strings.Count(body, "[") > lightValues
-}
-
-// countValues counts commas outside strings. It need not know whether the body is valid.
-func countValues(body string) error {
-	var open []byte
-	items, values := 0, 0
-	for i := 0; i < len(body) && items <= maxListItems && values <= maxValues; i++ {
-		switch c := body[i]; c {
-		case '"':
-			for i++; i < len(body) && body[i] != '"'; i++ {
-				if body[i] == '\\' {
-					i++
-				}
-			}
-		case ']', '}':
-			open = open[:max(len(open)-1, 0)]
-		case '[', '{':
-			open = append(open, c)
-			fallthrough
-		case ',':
-			if values++; len(open) > 0 && open[len(open)-1] == '[' {
-				items++
-			}
-		}
-	}
-	if items > maxListItems || values > maxValues {
-		return ErrTooManyValues
-	}
-	return nil
-}
 
 // fast only finds the end of a value that it skips, without checking the inside.
 var fast = sonic.Config{CaseSensitive: true, ValidateString: true, NoValidateJSONSkip: true}.Froze()
@@ -73,8 +27,21 @@ func unmarshalSlowly[T Header | Review](body string) (*envelope[T], error) {
 	return result, kubejson.UnmarshalCaseSensitivePreserveInts([]byte(body), result)
 }
 
+// stringMap is for labels and the like.
+type stringMap map[string]string
+
+// UnmarshalJSON keeps a null from the fast decoder, which would skip it for a
+// repeated key where Kubernetes' own empties the value.
+func (m *stringMap) UnmarshalJSON(text []byte) error {
+	plain, borrowed := (*map[string]string)(m), unsafe.String(unsafe.SliceData(text), len(text))
+	if !strings.Contains(borrowed, "null") && fast.UnmarshalFromString(borrowed, plain) == nil {
+		return nil
+	}
+	return kubejson.UnmarshalCaseSensitivePreserveInts(text, plain)
+}
+
 // Prepare compiles the decoder to its full depth, which the first review of each kind would otherwise wait for.
 func Prepare() {
 	// A decoder that does not compile fails on each review too, and the slow one takes over.
-	_ = sonic.Pretouch(reflect.TypeFor[envelope[Review]](), option.WithCompileRecursiveDepth(16))
+	_ = sonic.PretouchMany([]reflect.Type{reflect.TypeFor[envelope[Review]](), reflect.TypeFor[map[string]string]()}, option.WithCompileRecursiveDepth(16))
 }

@@ -20,7 +20,7 @@ type object struct {
 	Metadata metadata `json:"metadata"`
 	Spec     struct {
 		podSpec
-		Template *struct {
+		Template struct {
 			Metadata metadata `json:"metadata"`
 			Spec     podSpec  `json:"spec"`
 		} `json:"template"`
@@ -49,21 +49,6 @@ type metadata struct {
 	DeletionTimestamp *metav1.Time            `json:"deletionTimestamp"`
 }
 
-// stringMap holds pointers because the fast decoder would otherwise skip a null
-// for a repeated key, where Kubernetes' own empties the value.
-type stringMap map[string]*string
-
-func (m stringMap) convert() map[string]string {
-	if m == nil {
-		return nil
-	}
-	converted := make(map[string]string, len(m))
-	for key, value := range m {
-		converted[key] = ptr.Deref(value, "")
-	}
-	return converted
-}
-
 type selector struct {
 	MatchLabels      stringMap                         `json:"matchLabels"`
 	MatchExpressions []metav1.LabelSelectorRequirement `json:"matchExpressions"`
@@ -73,7 +58,7 @@ func (s *selector) convert() *metav1.LabelSelector {
 	if s == nil {
 		return nil
 	}
-	return &metav1.LabelSelector{MatchLabels: s.MatchLabels.convert(), MatchExpressions: s.MatchExpressions}
+	return &metav1.LabelSelector{MatchLabels: s.MatchLabels, MatchExpressions: s.MatchExpressions}
 }
 
 type podSpec struct {
@@ -102,10 +87,7 @@ func (o *object) as(kind rules.Kind, namespace string) *rules.Object {
 			ContainerStatuses:     convertAll(o.Status.ContainerStatuses, (*containerStatus).convert),
 		}})
 	}
-	var template corev1.PodTemplateSpec
-	if t := o.Spec.Template; t != nil {
-		template = corev1.PodTemplateSpec{ObjectMeta: t.Metadata.convert(), Spec: t.Spec.convert()}
-	}
+	template := corev1.PodTemplateSpec{ObjectMeta: o.Spec.Template.Metadata.convert(), Spec: o.Spec.Template.Spec.convert()}
 	if kind == rules.DaemonSet {
 		return rules.ObjectOf(&appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Selector: o.Spec.Selector.convert(), Template: template}})
 	}
@@ -124,7 +106,7 @@ func (o *object) scale(set appsv1.StatefulSet) *rules.Object {
 
 func (m *metadata) convert() metav1.ObjectMeta {
 	return metav1.ObjectMeta{
-		Name: m.Name, Namespace: m.Namespace, UID: m.UID, Labels: m.Labels.convert(), Annotations: m.Annotations.convert(),
+		Name: m.Name, Namespace: m.Namespace, UID: m.UID, Labels: m.Labels, Annotations: m.Annotations,
 		OwnerReferences: m.OwnerReferences, Finalizers: m.Finalizers, DeletionTimestamp: m.DeletionTimestamp,
 	}
 }
@@ -134,7 +116,7 @@ func (s *podSpec) convert() corev1.PodSpec {
 		InitContainers: convertAll(s.InitContainers, (*container).convert),
 		Containers:     convertAll(s.Containers, (*container).convert),
 		Volumes:        convertAll(s.Volumes, (*volume).convert),
-		NodeName:       s.NodeName, NodeSelector: s.NodeSelector.convert(), Affinity: s.Affinity.convert(),
+		NodeName:       s.NodeName, NodeSelector: s.NodeSelector, Affinity: s.Affinity.convert(),
 		TopologySpreadConstraints: convertAll(s.TopologySpreadConstraints, (*topology).constraint), Tolerations: s.Tolerations,
 		RestartPolicy: s.RestartPolicy, ServiceAccountName: s.ServiceAccountName,
 		EnableServiceLinks: s.EnableServiceLinks, HostNetwork: s.HostNetwork, OS: s.OS,

@@ -51,10 +51,8 @@ type envelope[T Header | Review] struct {
 
 // Decode reads a review. Its strings are parts of body, so one that outlives the request must be cloned.
 func Decode(body string) (*Review, error) {
-	if IsHeavy(body) {
-		if err := countValues(body); err != nil {
-			return nil, err
-		}
+	if hasTooManyValues(body) {
+		return nil, ErrTooManyValues
 	}
 	whole, err := unmarshal[Review](body)
 	if err != nil {

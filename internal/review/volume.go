@@ -35,9 +35,7 @@ type claim struct {
 		VolumeMode       *corev1.PersistentVolumeMode        `json:"volumeMode"`
 		VolumeName       string                              `json:"volumeName"`
 		Resources        struct {
-			Requests struct {
-				Storage *size `json:"storage"`
-			} `json:"requests"`
+			Requests map[corev1.ResourceName]size `json:"requests"`
 		} `json:"resources"`
 	} `json:"spec"`
 }
@@ -46,7 +44,7 @@ func (c *claim) convert() corev1.PersistentVolumeClaim {
 	spec := corev1.PersistentVolumeClaimSpec{
 		AccessModes: c.Spec.AccessModes, StorageClassName: c.Spec.StorageClassName, VolumeMode: c.Spec.VolumeMode, VolumeName: c.Spec.VolumeName,
 	}
-	if storage := c.Spec.Resources.Requests.Storage; storage != nil {
+	if storage, asked := c.Spec.Resources.Requests[corev1.ResourceStorage]; asked {
 		spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: storage.quantity}
 	}
 	return corev1.PersistentVolumeClaim{ObjectMeta: c.Metadata.convert(), Spec: spec}

@@ -1,0 +1,42 @@
+package review
+
+import "fmt"
+
+// A value of three bytes can decode to hundreds, so their number is limited. The
+// largest objects that etcd stores, two to a review, stay below both limits.
+const (
+	maxListItems = 50_000
+	maxValues    = 500_000
+)
+
+// ErrTooManyValues is the error for a review past the limits on its values.
+var ErrTooManyValues = fmt.Errorf("the review is over the limit of %d list items or %d values", maxListItems, maxValues)
+
+// hasTooManyValues counts brackets and commas outside strings. It need not know whether the body is valid.
+func hasTooManyValues(body string) bool {
+	if len(body) <= maxListItems {
+		return false
+	}
+	var open []byte
+	items, values := 0, 0
+	for i := 0; i < len(body) && items <= maxListItems && values <= maxValues; i++ {
+		switch c := body[i]; c {
+		case '"':
+			for i++; i < len(body) && body[i] != '"'; i++ {
+				if body[i] == '\\' {
+					i++
+				}
+			}
+		case ']', '}':
+			open = open[:max(len(open)-1, 0)]
+		case '[', '{':
+			open = append(open, c)
+			fallthrough
+		case ',':
+			if values++; len(open) > 0 && open[len(open)-1] == '[' {
+				items++
+			}
+		}
+	}
+	return items > maxListItems || values > maxValues
+}
