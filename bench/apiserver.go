@@ -2,17 +2,19 @@ package main
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -56,43 +58,64 @@ func runAPIServer(ctx context.Context, o options, dir string, out io.Writer) err
 		return err
 	}
 
-	floor := &lane{name: "floor", command: []string{"floor", "-echo-uid"}}
-	ours := &lane{name: "holdfast", command: serveCommand("--kubeconfig=" + cluster.Kubeconfig), patches: true}
-	// This lane sends the pod as Holdfast leaves it, to show what applying the patch costs the API server.
-	unpatched := &lane{name: "no-patch", command: ours.command, patches: true}
-	lanes := []*lane{floor, ours, unpatched}
-	for _, l := range lanes {
-		webhook, err := startServer(ctx, dir, trust, l.command)
-		if err != nil {
+	var lanes []*lane
+	defer func() {
+		for _, l := range lanes {
+			l.webhook.stop()
+		}
+	}()
+	open := func(l *lane) (err error) {
+		if l.webhook, err = startServer(ctx, dir, trust, l.command); err != nil {
 			return err
 		}
-		defer webhook.stop() // All stay up until the last pod.
-		if l.client, l.pod = client, pod; l == unpatched {
-			l.pod = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: ours.stored.Labels, Annotations: ours.stored.Annotations}, Spec: ours.stored.Spec}
-		}
-		if err := l.open(ctx, "https://"+webhook.address, authority); err != nil {
+		l.client, lanes = client, append(lanes, l)
+		if err := l.open(ctx, authority); err != nil {
 			return fmt.Errorf("%s: %w", l.name, err)
 		}
+		return nil
+	}
+	floor := &lane{name: "floor", command: []string{"floor", "-echo-uid"}, pod: pod}
+	ours := &lane{name: "holdfast", command: serveCommand("--kubeconfig=" + cluster.Kubeconfig), pod: pod, patches: true}
+	if err := errors.Join(open(floor), open(ours)); err != nil {
+		return err
+	}
+	patch, err := ours.patchFor(ctx, floor.stored)
+	if err != nil {
+		return err
+	}
+	// These two tell Holdfast's own cost from what any patch costs the API server.
+	unpatched := &lane{name: "no-patch", command: ours.command, pod: asWritten(ours.stored), patches: true}
+	replay := &lane{name: "replay", command: []string{"floor", "-echo-uid", "-patch=" + base64.StdEncoding.EncodeToString(patch)}, pod: pod, patches: true}
+	if err := errors.Join(open(unpatched), open(replay)); err != nil {
+		return err
+	}
+	if !equality.Semantic.DeepEqual(asWritten(replay.stored), asWritten(ours.stored)) {
+		return errors.New("the replayed patch gives another pod than Holdfast's")
 	}
 	if err := alternate(ctx, lanes, creationRuns*o.duration); err != nil {
 		return err
 	}
+	_, err = fmt.Fprintf(out, "%d pods each, one at a time, by turns\n\n%s\n%s%s%s", len(ours.times), creationTable(lanes),
+		added("A pod that needs no patch", unpatched, floor),
+		added("A patched pod", ours, floor),
+		added("A patched pod, over a floor that replays the patch", ours, replay))
+	return err
+}
 
-	var table strings.Builder
-	fmt.Fprintf(&table, creationRow, "", "p50", "p90", "p99", "/mutate a pod", "/validate a pod")
+func creationTable(lanes []*lane) string {
+	table := fmt.Sprintf(creationRow, "", "p50", "p90", "p99", "/mutate a pod", "/validate a pod")
 	for _, l := range lanes {
-		fmt.Fprintf(&table, creationRow, l.name,
+		table += fmt.Sprintf(creationRow, l.name,
 			milliseconds(percentile(l.times, 50)), milliseconds(percentile(l.times, 90)), milliseconds(percentile(l.times, 99)),
 			per(l.calls.mutate, len(l.times)), per(l.calls.validate, len(l.times)))
 	}
-	without := percentile(floor.times, 50)
-	for _, l := range lanes[1:] {
-		with := percentile(l.times, 50)
-		fmt.Fprintf(&table, "\n%s adds %.1f%% to the median. At most %.0f%%: %s",
-			l.name, 100*(float64(with)/float64(without)-1), 100*(creationGoal-1), metOrMissed(with, without, creationGoal))
-	}
-	_, err = fmt.Fprintf(out, "%d pods each, one at a time, by turns\n\n%s\n", len(ours.times), &table)
-	return err
+	return table
+}
+
+func added(what string, ours, floor *lane) string {
+	with, without := percentile(ours.times, 50), percentile(floor.times, 50)
+	return fmt.Sprintf("%s: Holdfast adds %.1f%% to the median. At most %.0f%%: %s\n",
+		what, 100*(float64(with)/float64(without)-1), 100*(creationGoal-1), metOrMissed(with, without, creationGoal))
 }
 
 // alternate times creations, and fails if any was not sent to both of its webhooks.
@@ -139,5 +162,9 @@ func userPod() (*corev1.Pod, error) {
 	if err := json.Unmarshal(review.Request.Object.Raw, &pod); err != nil {
 		return nil, err
 	}
-	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}, nil
+	return asWritten(&pod), nil
+}
+
+func asWritten(pod *corev1.Pod) *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}
 }

@@ -2,16 +2,19 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 
@@ -24,10 +27,12 @@ import (
 type lane struct {
 	name    string
 	command []string
+	pod     *corev1.Pod
+	// patches says that the stored pod must show a patch.
 	patches bool
 
 	client  kubernetes.Interface
-	pod     *corev1.Pod
+	webhook *server
 	stored  *corev1.Pod
 	created int
 	times   []time.Duration
@@ -37,11 +42,11 @@ type lane struct {
 type routeCalls struct{ mutate, validate int }
 
 // open returns once the API server calls both routes, and they are warm.
-func (l *lane) open(ctx context.Context, url string, authority []byte) error {
+func (l *lane) open(ctx context.Context, authority []byte) error {
 	if err := l.furnish(ctx); err != nil {
 		return err
 	}
-	if err := l.register(ctx, url, authority); err != nil {
+	if err := l.register(ctx, "https://"+l.webhook.address, authority); err != nil {
 		return err
 	}
 	var last error
@@ -128,6 +133,28 @@ func (l *lane) create(ctx context.Context) (time.Duration, error) {
 	}
 	l.stored = stored
 	return took, nil
+}
+
+// patchFor asks the lane's webhook directly how it would change a new pod.
+func (l *lane) patchFor(ctx context.Context, pod *corev1.Pod) ([]byte, error) {
+	var review admissionv1.AdmissionReview
+	if err := json.Unmarshal(podReview, &review); err != nil {
+		return nil, err
+	}
+	pod = asWritten(pod)
+	pod.APIVersion, pod.Kind, pod.Namespace, pod.Name = "v1", "Pod", l.name, review.Request.Name
+	review.Request.Namespace, review.Request.Object = l.name, runtime.RawExtension{Object: pod}
+	body, err := json.Marshal(review)
+	if err != nil {
+		return nil, err
+	}
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	response, err := allowed(l.webhook.poster(ctx, overHTTP1, "/mutate"), body)
+	if err != nil {
+		return nil, err
+	}
+	return response.Patch, nil
 }
 
 // callsSoFar is the API server's own count of its calls to this lane's webhooks.

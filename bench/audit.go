@@ -5,29 +5,32 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 )
 
-const auditPolicy = `apiVersion: audit.k8s.io/v1
-kind: Policy
-omitStages: [RequestReceived]
-rules:
-  - {level: None, verbs: [watch]}
-  - {level: Metadata}
-`
+const (
+	auditPolicy = "apiVersion: audit.k8s.io/v1\nkind: Policy\n"
+	// endedCalls leaves out watches, and everyCall has each call from its start.
+	endedCalls = auditPolicy + "omitStages: [RequestReceived]\nrules: [{level: None, verbs: [watch]}, {level: Metadata}]\n"
+	everyCall  = auditPolicy + "omitStages: [ResponseStarted, ResponseComplete]\nrules: [{level: Metadata}]\n"
+)
 
 // call is a line of the API server's audit log, so no contender counts its own.
 type call struct {
 	User      struct{ Username string }
 	UserAgent string
+	Verb      string
 	ObjectRef struct{ Resource string }
 	Received  time.Time `json:"requestReceivedTimestamp"`
 }
 
-// auditFlags has an API server log each call to a file.
-func auditFlags(log string) ([]string, error) {
-	policy := log + ".yaml"
-	return []string{"--audit-policy-file=" + policy, "--audit-log-path=" + log}, os.WriteFile(policy, []byte(auditPolicy), 0o600)
+func (c call) isHoldfasts() bool { return strings.HasPrefix(c.UserAgent, "holdfast/") }
+
+// auditFlags has an API server log calls to a file.
+func auditFlags(log, policy string) ([]string, error) {
+	file := log + ".yaml"
+	return []string{"--audit-policy-file=" + file, "--audit-log-path=" + log}, os.WriteFile(file, []byte(policy), 0o600)
 }
 
 func readAudit(log string) ([]call, error) {

@@ -95,11 +95,7 @@ func takeTurns(ctx context.Context, dir string, rounds int, title string, comman
 // against holds a's wall time to a multiple of b's.
 func against(name string, a, b *command, most float64) string {
 	x, y := a.median(), b.median()
-	verdict := "met"
-	if float64(x.wall) > most*float64(y.wall) {
-		verdict = "MISS"
-	}
-	return fmt.Sprintf("  %-42s %8s %8s   at most %gx: %s\n", name, ratio(x.wall, y.wall), ratio(x.cpu, y.cpu), most, verdict)
+	return fmt.Sprintf("  %-42s %8s %8s   at most %gx: %s\n", name, ratio(x.wall, y.wall), ratio(x.cpu, y.cpu), most, metOrMissed(x.wall, y.wall, most))
 }
 
 // reported verifies a report in JSON, which must have findings and leave nothing unread.

@@ -38,7 +38,7 @@ func (e evictor) made(c call) bool {
 	if e.builtIn {
 		return c.User.Username == "system:serviceaccount:kube-system:node-controller"
 	}
-	return strings.HasPrefix(c.UserAgent, "holdfast/")
+	return c.isHoldfasts()
 }
 
 // runEviction makes one run of each, because the rate limit leaves little to vary.
@@ -76,7 +76,7 @@ func (e evictor) measure(ctx context.Context, dir string) (evicting, beating per
 	defer cancel()
 	log := filepath.Join(dir, e.name+"-audit.log")
 	options := sandbox.Options{NoScheduler: true, NoNodeLifecycle: true, ControllerManagerFlags: rateLimit}
-	if options.APIServerFlags, err = auditFlags(log); err != nil {
+	if options.APIServerFlags, err = auditFlags(log, endedCalls); err != nil {
 		return period{}, period{}, nil, err
 	}
 	if !e.builtIn {

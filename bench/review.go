@@ -153,13 +153,7 @@ func (c *contender) prepare(ctx context.Context, review reviewCase) (err error) 
 	if review.http2 {
 		c.exchange.protocol = overHTTP2
 	}
-	post := func(body []byte) ([]byte, error) {
-		senders, err := c.exchange.protocol(ctx, c.server, c.path, body, 1)
-		if err != nil {
-			return nil, err
-		}
-		return senders[0]()
-	}
+	post := c.server.poster(ctx, c.exchange.protocol, c.path)
 	if err := c.verify(post, review.body); err != nil {
 		return err
 	}

@@ -32,8 +32,8 @@ func (l lineup) table() string {
 	}
 	divide := func(name string, top, bottom *contender, goal string) {
 		a, b := top.result(), bottom.result()
-		line(name, fineRatio(a.cpu, b.cpu), fineRatio(a.perSecond, b.perSecond),
-			fineRatio(a.p50, b.p50), fineRatio(a.p99, b.p99), fineRatio(a.memory, b.memory), goal)
+		line(name, ratio(a.cpu, b.cpu), ratio(a.perSecond, b.perSecond),
+			ratio(a.p50, b.p50), ratio(a.p99, b.p99), ratio(a.memory, b.memory), goal)
 	}
 	goal := func(c *contender, most float64) string {
 		return fmt.Sprintf("CPU at most %gx: %s", most, metOrMissed(c.result().cpu, l.floor.result().cpu, most))
@@ -46,25 +46,4 @@ func (l lineup) table() string {
 		divide("OPA ÷ validation", l.opa, l.validate, "")
 	}
 	return table.String()
-}
-
-func metOrMissed(ours, floor time.Duration, most float64) string {
-	if float64(ours) > most*float64(floor) {
-		return "MISS"
-	}
-	return "met"
-}
-
-func fineRatio[T time.Duration | float64 | uint64](a, b T) string {
-	return fmt.Sprintf("%.2fx", float64(a)/float64(b))
-}
-
-func microseconds(d time.Duration) string { return fmt.Sprintf("%d µs", d.Microseconds()) }
-
-func ratio[T time.Duration | float64 | uint64](a, b T) string {
-	return fmt.Sprintf("%.1fx", float64(a)/float64(b))
-}
-
-func milliseconds(d time.Duration) string {
-	return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
 }

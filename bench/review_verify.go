@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,17 @@ import (
 
 // poster sends a body to one route, and returns the answer's.
 type poster func(body []byte) ([]byte, error)
+
+// poster opens a connection for each body, which lasts as long as the context.
+func (s *server) poster(ctx context.Context, connect protocol, path string) poster {
+	return func(body []byte) ([]byte, error) {
+		senders, err := connect(ctx, s, path, body, 1)
+		if err != nil {
+			return nil, err
+		}
+		return senders[0]()
+	}
+}
 
 // A verifier fails if a route does not do its job on the body. Skipping the job would be fast.
 type verifier func(post poster, body []byte) error

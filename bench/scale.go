@@ -21,38 +21,51 @@ func runScale(ctx context.Context, o options, dir string, out io.Writer) error {
 	if err := prepareDaemons(ctx, dir); err != nil {
 		return err
 	}
-	small, err := measureSynthetic(ctx, o, dir, out, 1)
-	if err != nil {
-		return err
+	for _, streams := range []bool{true, false} {
+		small, err := measureSynthetic(ctx, o, dir, out, 1, streams)
+		if err != nil {
+			return err
+		}
+		large, err := measureSynthetic(ctx, o, dir, out, 10, streams)
+		if err != nil {
+			return err
+		}
+		var goals string
+		for i, d := range daemons {
+			goals += d.goals(small[i], large[i])
+		}
+		if _, err := fmt.Fprintln(out, goals); err != nil {
+			return err
+		}
 	}
-	large, err := measureSynthetic(ctx, o, dir, out, 10)
-	if err != nil {
-		return err
-	}
-	verdict := map[bool]string{true: "met", false: "MISS"}
-	var goals string
-	for i, d := range daemons {
-		s, l := small[i], large[i]
-		goals += fmt.Sprintf("%s: under %d MB: %s. CPU grows %s and memory %s, at most %dx: %s. No writes: %s.\n",
-			d.name, d.mostMemory, verdict[l.memory < d.mostMemory*1e6], ratio(l.cpu, s.cpu), fmt.Sprintf("%.1fx", float64(l.memory)/float64(s.memory)),
-			mostGrowth, verdict[l.cpu <= mostGrowth*s.cpu && l.memory <= mostGrowth*s.memory], verdict[s.writes+l.writes == 0])
-	}
-	_, err = io.WriteString(out, goals)
-	return err
+	return nil
+}
+
+func (d daemon) goals(small, large footprint) string {
+	linear := large.wall <= mostGrowth*small.wall && large.cpu <= mostGrowth*small.cpu && large.memory <= mostGrowth*small.memory
+	return fmt.Sprintf("%s: under %d MB: %s. Time to ready grows %s, CPU %s and memory %s, at most %dx: %s. No writes: %s.\n",
+		d.name, d.mostMemory, verdict(large.memory < d.mostMemory*1e6),
+		ratio(large.wall, small.wall), ratio(large.cpu, small.cpu), ratio(large.memory, small.memory), mostGrowth, verdict(linear),
+		verdict(small.writes+large.writes == 0))
 }
 
 // measureSynthetic prints and returns each daemon's median cost, with the calls of all its runs.
-func measureSynthetic(ctx context.Context, o options, dir string, out io.Writer, times int) ([]footprint, error) {
+func measureSynthetic(ctx context.Context, o options, dir string, out io.Writer, times int, streams bool) ([]footprint, error) {
 	objects, size := scaled(times)
 	api, err := synthetic.Serve(objects)
 	if err != nil {
 		return nil, err
 	}
 	defer api.Close()
+	api.Streams.Store(streams)
 	if err := os.WriteFile(filepath.Join(dir, "kubeconfig"), fmt.Appendf(nil, syntheticKubeconfig, api.URL), 0o600); err != nil {
 		return nil, err
 	}
-	table := footprintHeader("Synthetic API server: " + size)
+	lists := "paged"
+	if streams {
+		lists = "streamed"
+	}
+	table := footprintHeader(fmt.Sprintf("Synthetic API server, %s lists: %s", lists, size))
 	var footprints []footprint
 	for _, d := range daemons {
 		flags := []string{"--kubeconfig=kubeconfig"}

@@ -1,43 +1,32 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/holdfast-k8s/holdfast/internal/sandbox"
 )
 
-const (
-	idleTime = 10 * time.Second
-	// Watches are logged too, because the webhook must make none of pods.
-	everyCallPolicy = `apiVersion: audit.k8s.io/v1
-kind: Policy
-omitStages: [ResponseStarted, ResponseComplete]
-rules: [{level: Metadata}]
-`
-)
+const idleTime = 10 * time.Second
 
 // runScaleSandbox makes one run of each daemon.
 func runScaleSandbox(ctx context.Context, _ options, dir string, out io.Writer) error {
 	if err := prepareDaemons(ctx, dir); err != nil {
 		return err
 	}
-	log, policy := filepath.Join(dir, "audit.log"), filepath.Join(dir, "audit.yaml")
-	if err := os.WriteFile(policy, []byte(everyCallPolicy), 0o600); err != nil {
+	log := filepath.Join(dir, "audit.log")
+	flags, err := auditFlags(log, everyCall)
+	if err != nil {
 		return err
 	}
 	cluster, err := sandbox.Start(ctx, sandbox.Options{
 		Nodes: []sandbox.Node{}, NoControllerManager: true, NoScheduler: true,
 		// With no controller manager, a namespace has no service account.
-		APIServerFlags: []string{"--audit-policy-file=" + policy, "--audit-log-path=" + log, "--disable-admission-plugins=ServiceAccount"},
+		APIServerFlags: append(flags, "--disable-admission-plugins=ServiceAccount"),
 	})
 	if err != nil {
 		return err
@@ -54,14 +43,11 @@ func runScaleSandbox(ctx context.Context, _ options, dir string, out io.Writer) 
 		if err != nil {
 			return err
 		}
-		all, err := trafficSince(log, began)
+		calls, err := readAudit(log)
 		if err != nil {
 			return err
 		}
-		idle, err := trafficSince(log, settled)
-		if err != nil {
-			return err
-		}
+		all, idle := trafficSince(calls, began), trafficSince(calls, settled)
 		f := footprint{spent, all.writes, all.podReads}
 		if err := d.verify(f); err != nil {
 			return err
@@ -75,22 +61,11 @@ func runScaleSandbox(ctx context.Context, _ options, dir string, out io.Writer) 
 
 type traffic struct{ writes, leaseWrites, podReads int64 }
 
-// trafficSince counts Holdfast's calls in an audit log.
-func trafficSince(log string, from time.Time) (t traffic, err error) {
-	text, err := os.ReadFile(log)
-	if err != nil {
-		return t, err
-	}
-	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
-		var c struct {
-			call
-			Verb string
-		}
-		if err := json.Unmarshal(line, &c); err != nil {
-			return t, fmt.Errorf("reading the audit log: %w", err)
-		}
+// trafficSince counts Holdfast's calls.
+func trafficSince(calls []call, from time.Time) (t traffic) {
+	for _, c := range calls {
 		switch {
-		case !strings.HasPrefix(c.UserAgent, "holdfast/") || c.Received.Before(from):
+		case !c.isHoldfasts() || c.Received.Before(from):
 		case slices.Contains([]string{"get", "list", "watch"}, c.Verb):
 			if c.ObjectRef.Resource == "pods" {
 				t.podReads++
@@ -101,5 +76,5 @@ func trafficSince(log string, from time.Time) (t traffic, err error) {
 			t.writes++
 		}
 	}
-	return t, nil
+	return t
 }

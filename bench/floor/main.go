@@ -12,29 +12,38 @@ import (
 
 const (
 	beforeUID = `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":"`
-	afterUID  = `","allowed":true}}`
-	answer    = beforeUID + "00000000-0000-0000-0000-000000000000" + afterUID
+	allowed   = `","allowed":true}}`
+	answer    = beforeUID + "00000000-0000-0000-0000-000000000000" + allowed
 )
 
 func main() {
 	echo := flag.Bool("echo-uid", false, "answer with the request's UID, as an API server demands")
+	patch := flag.String("patch", "", "with -echo-uid, a JSON patch in base64 that /mutate returns")
 	http2 := flag.Bool("enable-http2", false, "offer HTTP/2")
 	if flag.Parse(); flag.NArg() != 1 {
-		log.Fatal("usage: floor [-echo-uid] [-enable-http2] HOST:PORT")
+		log.Fatal("usage: floor [-echo-uid [-patch BASE64]] [-enable-http2] HOST:PORT")
 	}
 	server := &http.Server{Addr: flag.Arg(0), Handler: http.HandlerFunc(allow), Protocols: new(http.Protocols)}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(*http2)
 	if *echo {
-		server.Handler = http.HandlerFunc(allowByUID)
+		routes := http.NewServeMux()
+		routes.Handle("/", afterUID(allowed))
+		if *patch != "" {
+			routes.Handle("/mutate", afterUID(`","patchType":"JSONPatch","patch":"`+*patch+allowed))
+		}
+		server.Handler = routes
 	}
 	log.Fatal(server.ListenAndServeTLS("tls.crt", "tls.key"))
 }
 
 func allow(w http.ResponseWriter, r *http.Request) { finish(w, r, answer) }
 
-// allowByUID parses nothing: an API server writes the request's UID before any other.
-func allowByUID(w http.ResponseWriter, r *http.Request) {
+// afterUID is the fixed end of an answer.
+type afterUID string
+
+// ServeHTTP parses nothing: an API server writes the request's UID before any other.
+func (end afterUID) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	head := make([]byte, 256)
 	_, err := io.ReadFull(r.Body, head)
 	_, rest, _ := bytes.Cut(head, []byte(`"uid":"`))
@@ -43,7 +52,7 @@ func allowByUID(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body does not start with a UID", http.StatusBadRequest)
 		return
 	}
-	finish(w, r, beforeUID+string(uid)+afterUID)
+	finish(w, r, beforeUID+string(uid)+string(end))
 }
 
 func finish(w http.ResponseWriter, r *http.Request, text string) {

@@ -11,22 +11,25 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// Server answers paged lists across all namespaces, in protobuf, on loopback.
-// Its objects never change, so a watch stays silent. All else but /version is refused.
+// Server answers lists across all namespaces, in protobuf, on loopback.
+// Its objects never change, so a watch then stays silent. All else but /version is refused.
 type Server struct {
 	*httptest.Server
 	// Calls counts the requests so far. Writes are those that are not a GET,
 	// PodReads the lists and watches of pods, and Unknown the GETs that have no route.
 	Calls, Writes, PodReads, Unknown atomic.Int64
 
+	// Streams lets a watch begin with the objects that exist. Without it a client
+	// falls back to paged lists, as it does with an older API server.
+	Streams atomic.Bool
+
 	version string
 	objects map[schema.GroupVersionKind][]runtime.Object
-	// pages keeps each answer by its URL, so that a second run does not pay for encoding.
-	pages sync.Map
+	// encoded keeps each answer, so that a second run does not pay for encoding.
+	encoded sync.Map
 }
 
 // Serve starts a server, which the caller closes.
@@ -86,47 +89,34 @@ func (s *Server) list(w http.ResponseWriter, r *http.Request, kind schema.GroupV
 		s.PodReads.Add(1)
 	}
 	selects := len(items) > 0 && (query.Has("labelSelector") || query.Has("fieldSelector"))
-	if badFrom != nil || badLimit != nil || selects || query.Has("sendInitialEvents") {
-		http.Error(w, "the synthetic server knows only limit, continue and watch", http.StatusBadRequest)
+	streamed := query.Has("sendInitialEvents")
+	if badFrom != nil || badLimit != nil || selects || streamed && !s.Streams.Load() {
+		http.Error(w, "the synthetic server does not know these options", http.StatusBadRequest)
 		return
 	}
-	if query.Has("watch") {
-		w.Header().Set("Content-Type", runtime.ContentTypeProtobuf+";stream=watch")
-		if http.NewResponseController(w).Flush() == nil {
-			<-r.Context().Done()
-		}
+	if !query.Has("watch") {
+		w.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
+		s.send(w, r.RequestURI, func() ([]byte, error) { return s.page(kind, items, int(from), int(limit)) })
 		return
 	}
-	body, found := s.pages.Load(r.RequestURI)
+	w.Header().Set("Content-Type", runtime.ContentTypeProtobuf+";stream=watch")
+	if streamed {
+		s.send(w, r.URL.Path, func() ([]byte, error) { return s.initialEvents(kind, items) })
+	}
+	if http.NewResponseController(w).Flush() == nil {
+		<-r.Context().Done()
+	}
+}
+
+func (s *Server) send(w http.ResponseWriter, key string, encode func() ([]byte, error)) {
+	body, found := s.encoded.Load(key)
 	if !found {
 		var err error
-		if body, err = s.page(kind, items, int(from), int(limit)); err != nil {
+		if body, err = encode(); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		s.pages.Store(r.RequestURI, body)
+		s.encoded.Store(key, body)
 	}
-	w.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
 	_, _ = w.Write(body.([]byte)) // The client reports a broken connection.
-}
-
-func (s *Server) page(kind schema.GroupVersionKind, items []runtime.Object, from, limit int) ([]byte, error) {
-	list, err := scheme.Scheme.New(listOf(kind))
-	if err != nil {
-		return nil, err
-	}
-	list.GetObjectKind().SetGroupVersionKind(listOf(kind))
-	header, err := meta.ListAccessor(list)
-	if err != nil {
-		return nil, err
-	}
-	header.SetResourceVersion(s.version)
-	if items = items[min(from, len(items)):]; 0 < limit && limit < len(items) {
-		items = items[:limit]
-		header.SetContinue(strconv.Itoa(from + limit))
-	}
-	if err := meta.SetList(list, items); err != nil {
-		return nil, err
-	}
-	return runtime.Encode(protobuf.NewSerializer(scheme.Scheme, scheme.Scheme), list)
 }

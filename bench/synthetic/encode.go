@@ -1,0 +1,64 @@
+package synthetic
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/apimachinery/pkg/runtime/serializer/streaming"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/kubernetes/scheme"
+	restwatch "k8s.io/client-go/rest/watch"
+)
+
+var enveloped = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+
+func (s *Server) page(kind schema.GroupVersionKind, items []runtime.Object, from, limit int) ([]byte, error) {
+	list, err := scheme.Scheme.New(listOf(kind))
+	if err != nil {
+		return nil, err
+	}
+	list.GetObjectKind().SetGroupVersionKind(listOf(kind))
+	header, err := meta.ListAccessor(list)
+	if err != nil {
+		return nil, err
+	}
+	header.SetResourceVersion(s.version)
+	if items = items[min(from, len(items)):]; 0 < limit && limit < len(items) {
+		items = items[:limit]
+		header.SetContinue(strconv.Itoa(from + limit))
+	}
+	if err := meta.SetList(list, items); err != nil {
+		return nil, err
+	}
+	return runtime.Encode(enveloped, list)
+}
+
+// initialEvents adds each item, and ends with the bookmark that says so.
+func (s *Server) initialEvents(kind schema.GroupVersionKind, items []runtime.Object) ([]byte, error) {
+	end, err := scheme.Scheme.New(kind)
+	if err != nil {
+		return nil, err
+	}
+	end.(Object).SetResourceVersion(s.version)
+	end.(Object).SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
+
+	var stream bytes.Buffer
+	frames := streaming.NewEncoder(protobuf.LengthDelimitedFramer.NewFrameWriter(&stream), protobuf.NewRawSerializer(scheme.Scheme, scheme.Scheme))
+	events := restwatch.NewEncoder(frames, scheme.Codecs.WithoutConversion().EncoderForVersion(enveloped, kind.GroupVersion()))
+	for _, item := range slices.Concat(items, []runtime.Object{end}) {
+		event := &watch.Event{Type: watch.Added, Object: item}
+		if item == end {
+			event.Type = watch.Bookmark
+		}
+		if err := events.Encode(event); err != nil {
+			return nil, err
+		}
+	}
+	return stream.Bytes(), nil
+}
