@@ -9,34 +9,42 @@ import (
 	"sync"
 )
 
-// garbageRoom is how much a heap of any size may grow between two collections.
-const garbageRoom = 24 << 20
+const (
+	// Between two collections a heap may grow by leastRoom or by leastPercent, whichever is more.
+	leastRoom, leastPercent = 24 << 20, 22
+	// Up to this size it may also double, as Go would have it. The sizes are what the
+	// largest cluster needs anyway, so a smaller heap has no reason to be frugal.
+	webhookHeap, controllerHeap = 96 << 20, 256 << 20
+)
 
-// A large heap may grow by this percentage instead.
-const leastPercent = 22
+var tuned sync.Once
 
 // tuneMemory suits the collector to a long-running process whose heap is mostly caches.
-var tuneMemory = sync.OnceFunc(func() {
-	// The chart sets GOMEMLIMIT to the container's whole limit, which must also
-	// hold the program itself and what a burst allocates during a collection.
-	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
-		debug.SetMemoryLimit(limit / 4 * 3)
-	}
-	if os.Getenv("GOGC") == "" {
-		paceCollector()
-	}
-})
+func tuneMemory(affordable uint64) {
+	tuned.Do(func() {
+		// The chart sets GOMEMLIMIT to the container's whole limit, which must also
+		// hold the program itself and what a burst allocates during a collection.
+		if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+			debug.SetMemoryLimit(limit / 4 * 3)
+		}
+		if os.Getenv("GOGC") == "" {
+			paceCollector(affordable)
+		}
+	})
+}
 
 // paceCollector runs again after each collection. Go's own pace would collect a
 // small heap every few hundred reviews, and let a large one double.
-func paceCollector() {
+func paceCollector(affordable uint64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(leastPercent, percentOfRoom(live[0].Value.Uint64())))
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+	debug.SetGCPercent(growthPercent(live[0].Value.Uint64(), affordable))
+	runtime.AddCleanup(new(*byte), paceCollector, affordable)
 }
 
-func percentOfRoom(live uint64) int {
+func growthPercent(live, affordable uint64) int {
 	const smallestHeap = 4 << 20
-	return int(100 * garbageRoom / max(live, smallestHeap))
+	live = max(live, smallestHeap)
+	goal := max(live+leastRoom, min(2*live, affordable))
+	return max(leastPercent, int(100*(goal-live)/live))
 }

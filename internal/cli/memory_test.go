@@ -2,10 +2,11 @@ package cli
 
 import "testing"
 
-func TestTheHeapGrowsByAFixedRoom(t *testing.T) {
-	for live, want := range map[uint64]int{0: 600, 8 << 20: 300, 48 << 20: 50} {
-		if got := percentOfRoom(live); got != want {
-			t.Errorf("with %d bytes live the heap grows by %d%%, want %d%%", live, got, want)
+func TestHowFarAHeapMayGrow(t *testing.T) {
+	const mebibyte = 1 << 20
+	for live, want := range map[uint64]int{0: 600, 8: 300, 24: 100, 128: 100, 200: 28, 256: 22, 1000: 22} {
+		if got := growthPercent(live*mebibyte, 256*mebibyte); got != want {
+			t.Errorf("%d MiB may grow by %d%%, want %d%%", live, got, want)
 		}
 	}
 }

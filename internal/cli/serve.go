@@ -72,6 +72,6 @@ func (c *serveCommand) run(cmd *cobra.Command) (err error) {
 		}
 	}
 	config.Registry = metrics.NewRegistry()
-	tuneMemory()
+	tuneMemory(webhookHeap)
 	return webhook.Run(cmd.Context(), config)
 }

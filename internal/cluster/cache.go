@@ -3,11 +3,10 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 	"sync"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
@@ -33,9 +32,11 @@ type Informers struct {
 // Cache is a Source backed by watches. It holds no pods, ConfigMaps or
 // Secrets: those are read live, in the rare request that needs one.
 type Cache struct {
-	options  Options
-	client   kubernetes.Interface
-	metadata metadata.Interface
+	options    Options
+	server     *url.URL
+	connection *http.Client
+	client     kubernetes.Interface
+	metadata   metadata.Interface
 
 	Informers Informers
 	all       []toolscache.SharedIndexInformer
@@ -49,29 +50,35 @@ func NewCache(config *rest.Config, options Options) (*Cache, error) {
 	config.ContentType = runtime.ContentTypeProtobuf
 	// A review must not queue behind a client-side limit; the API server's own applies.
 	config.QPS = -1
-	client, err := kubernetes.NewForConfig(config)
-	if err != nil {
+	c := &Cache{options: options, goneOwners: lru.New(1024)}
+	if err := c.connect(config); err != nil {
 		return nil, fmt.Errorf("make a client: %w", err)
 	}
-	c := &Cache{options: options, client: client, goneOwners: lru.New(1024)}
-	if c.metadata, err = metadata.NewForConfig(config); err != nil {
-		return nil, fmt.Errorf("make a metadata client: %w", err)
+	watch := func(kind Kind) toolscache.SharedIndexInformer {
+		kind.Trim = options.trim
+		informer := c.NewInformer(kind)
+		c.all = append(c.all, informer)
+		return informer
 	}
-	core, apps := client.CoreV1().RESTClient(), client.AppsV1().RESTClient()
-	c.Informers.Namespaces = c.watch(core, "namespaces", &corev1.Namespace{}, nil)
-	c.Informers.Claims = c.watch(core, "persistentvolumeclaims", &corev1.PersistentVolumeClaim{}, ByNamespace())
-	c.Informers.Volumes = c.watch(core, "persistentvolumes", &corev1.PersistentVolume{}, nil)
-	c.Informers.Nodes = c.watch(core, "nodes", &corev1.Node{}, nil)
-	c.Informers.Classes = c.watch(client.StorageV1().RESTClient(), "storageclasses", &storagev1.StorageClass{}, nil)
-	c.Informers.StatefulSets = c.watch(apps, "statefulsets", &appsv1.StatefulSet{}, ByNamespace())
-	c.Informers.DaemonSets = c.watch(apps, "daemonsets", &appsv1.DaemonSet{}, nil)
+	c.Informers = Informers{
+		Namespaces: watch(namespaceKind), Claims: watch(claimKind), Volumes: watch(volumeKind), Nodes: watch(nodeKind),
+		Classes: watch(classKind), StatefulSets: watch(statefulSetKind), DaemonSets: watch(daemonSetKind),
+	}
 	return c, nil
 }
 
-func (c *Cache) watch(client rest.Interface, resource string, example runtime.Object, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-	informer := NewInformer(client, resource, example, c.options.trim, indexers)
-	c.all = append(c.all, informer)
-	return informer
+func (c *Cache) connect(config *rest.Config) (err error) {
+	if c.server, _, err = rest.DefaultServerUrlFor(config); err != nil {
+		return err
+	}
+	if c.connection, err = rest.HTTPClientFor(config); err != nil {
+		return err
+	}
+	if c.client, err = kubernetes.NewForConfigAndClient(config, c.connection); err != nil {
+		return err
+	}
+	c.metadata, err = metadata.NewForConfigAndClient(config, c.connection)
+	return err
 }
 
 // Run keeps the cache up to date until the context ends.

@@ -16,30 +16,20 @@ import (
 // read live, because it is often only milliseconds older than the request.
 type cached struct{ *session }
 
-func stored[T any](informer toolscache.SharedIndexInformer, namespace, name string) (T, rules.Answer) {
-	if object, found, _ := informer.GetStore().GetByKey(toolscache.NewObjectName(namespace, name).String()); found {
-		return object.(T), rules.Found
+func stored[T any](informer toolscache.SharedIndexInformer, namespace, name string) (*T, rules.Answer) {
+	if object := Stored[T](informer, toolscache.NewObjectName(namespace, name)); object != nil {
+		return object, rules.Found
 	}
-	var none T
 	if !informer.HasSynced() {
-		return none, rules.Unknowable
+		return nil, rules.Unknowable
 	}
-	return none, rules.Absent
-}
-
-func allStored[T metav1.Object](informer toolscache.SharedIndexInformer) ([]T, bool) {
-	objects := informer.GetStore().List()
-	list := make([]T, len(objects))
-	for i, object := range objects {
-		list[i] = object.(T)
-	}
-	return byName(list), informer.HasSynced()
+	return nil, rules.Absent
 }
 
 func (c cached) Live() rules.Cluster { return live{c} }
 
 func (c cached) Namespace(name string) (*corev1.Namespace, rules.Answer) {
-	if namespace, answer := stored[*corev1.Namespace](c.Informers.Namespaces, "", name); answer == rules.Found {
+	if namespace, answer := stored[corev1.Namespace](c.Informers.Namespaces, "", name); answer == rules.Found {
 		return namespace, answer
 	}
 	return live{c}.Namespace(name)
@@ -54,7 +44,7 @@ func (c cached) Volume(name string) (*corev1.PersistentVolume, rules.Answer) {
 }
 
 func (c cached) Node(name string) (*corev1.Node, rules.Answer) {
-	return stored[*corev1.Node](c.Informers.Nodes, "", name)
+	return stored[corev1.Node](c.Informers.Nodes, "", name)
 }
 
 func (c cached) StatefulSet(namespace, name string) (*appsv1.StatefulSet, rules.Answer) {
@@ -91,8 +81,10 @@ func (c cached) StatefulSets(namespace string) (sets []*appsv1.StatefulSet, comp
 	return byName(sets), c.Informers.StatefulSets.HasSynced()
 }
 
-func (c cached) Nodes() ([]*corev1.Node, bool) { return allStored[*corev1.Node](c.Informers.Nodes) }
+func (c cached) Nodes() ([]*corev1.Node, bool) {
+	return byName(All[corev1.Node](c.Informers.Nodes)), c.Informers.Nodes.HasSynced()
+}
 
 func (c cached) StorageClasses() ([]*storagev1.StorageClass, bool) {
-	return allStored[*storagev1.StorageClass](c.Informers.Classes)
+	return byName(All[storagev1.StorageClass](c.Informers.Classes)), c.Informers.Classes.HasSynced()
 }

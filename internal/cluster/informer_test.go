@@ -11,8 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 )
@@ -42,8 +40,7 @@ func TestAPageThatExpiresLeavesNothingOutOfTheCache(t *testing.T) {
 	}))
 	t.Cleanup(server.Close)
 
-	client := kubernetes.NewForConfigOrDie(&rest.Config{Host: server.URL}).CoreV1().RESTClient()
-	informer := NewInformer(client, "nodes", &corev1.Node{}, func(object runtime.Object) runtime.Object { return object }, nil)
+	informer := must(NewCache(&rest.Config{Host: server.URL}, Options{})).Informers.Nodes
 	go informer.RunWithContext(t.Context())
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()

@@ -18,7 +18,7 @@ func (l live) Namespace(name string) (*corev1.Namespace, rules.Answer) {
 	if namespace, answer := get(l.session, "namespaces", l.client.CoreV1().Namespaces(), "", name); answer != rules.Unknowable {
 		return namespace, answer
 	}
-	return stored[*corev1.Namespace](l.Informers.Namespaces, "", name)
+	return stored[corev1.Namespace](l.Informers.Namespaces, "", name)
 }
 
 func (l live) Claim(namespace, name string) (*corev1.PersistentVolumeClaim, rules.Answer) {
@@ -43,23 +43,23 @@ func (l live) StatefulSet(namespace, name string) (*appsv1.StatefulSet, rules.An
 }
 
 func (l live) Claims(namespace, prefix string) ([]*corev1.PersistentVolumeClaim, bool) {
-	list, answer := read(l.session, "persistentvolumeclaims in", namespace, func() (*[]*corev1.PersistentVolumeClaim, error) {
+	list, answer := read(l.session, "persistentvolumeclaims in", namespace, func() ([]*corev1.PersistentVolumeClaim, error) {
 		return listSlim[corev1.PersistentVolumeClaim](l.ctx, l.client.CoreV1().PersistentVolumeClaims(namespace).List, "")
 	})
 	if answer != rules.Found {
 		claims, _ := l.cached.Claims(namespace, prefix)
 		return claims, false
 	}
-	return withPrefix(byName(slices.Clone(*list)), prefix), true
+	return withPrefix(byName(slices.Clone(list)), prefix), true
 }
 
 func (l live) StatefulSets(namespace string) ([]*appsv1.StatefulSet, bool) {
-	list, answer := read(l.session, "statefulsets in", namespace, func() (*[]*appsv1.StatefulSet, error) {
+	list, answer := read(l.session, "statefulsets in", namespace, func() ([]*appsv1.StatefulSet, error) {
 		return listSlim[appsv1.StatefulSet](l.ctx, l.client.AppsV1().StatefulSets(namespace).List, "")
 	})
 	if answer != rules.Found {
 		sets, _ := l.cached.StatefulSets(namespace)
 		return sets, false
 	}
-	return byName(slices.Clone(*list)), true
+	return byName(slices.Clone(list)), true
 }

@@ -51,8 +51,8 @@ func pack(object interface {
 		Protect: object.GetLabels()[keys.Protect], version: object.GetResourceVersion(),
 	}
 	// These are kept once, and put back on unpacking.
-	identify(object, &Packed{})
-	defer identify(object, packed)
+	setIdentity(object, &Packed{})
+	defer setIdentity(object, packed)
 	var err error
 	if packed.data, err = object.Marshal(); err != nil {
 		// The object has just been decoded from this same form.
@@ -61,7 +61,7 @@ func pack(object interface {
 	return packed
 }
 
-func identify(object metav1.Object, as *Packed) {
+func setIdentity(object metav1.Object, as *Packed) {
 	object.SetNamespace(as.Namespace)
 	object.SetName(as.Name)
 	object.SetResourceVersion(as.version)
@@ -78,12 +78,12 @@ func unpack[T any, Object unpackable[T]](packed *Packed) *T {
 	if err := Object(object).Unmarshal(packed.data); err != nil {
 		panic(err)
 	}
-	identify(Object(object), packed)
+	setIdentity(Object(object), packed)
 	return object
 }
 
 func storedPacked[T any, Object unpackable[T]](informer toolscache.SharedIndexInformer, namespace, name string) (*T, rules.Answer) {
-	packed, answer := stored[*Packed](informer, namespace, name)
+	packed, answer := stored[Packed](informer, namespace, name)
 	if answer != rules.Found {
 		return nil, answer
 	}
@@ -115,5 +115,5 @@ func (p *Packed) DeepCopyObject() runtime.Object { return p }
 
 // GetObjectMeta returns what an informer reads.
 func (p *Packed) GetObjectMeta() metav1.Object {
-	return &metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name, ResourceVersion: p.version}
+	return Identify(toolscache.NewObjectName(p.Namespace, p.Name), p.version)
 }

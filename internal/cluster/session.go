@@ -94,13 +94,13 @@ func (s *session) Pods(namespace string, selector *metav1.LabelSelector) ([]*cor
 	if err != nil {
 		return nil, false
 	}
-	list, answer := read(s, "pods", namespace+"?"+matcher.String(), func() (*[]*corev1.Pod, error) {
+	list, answer := read(s, "pods", namespace+"?"+matcher.String(), func() ([]*corev1.Pod, error) {
 		return listSlim[corev1.Pod](s.ctx, s.client.CoreV1().Pods(namespace).List, matcher.String())
 	})
 	if answer != rules.Found {
 		return nil, false
 	}
-	return slices.Clone(*list), true
+	return slices.Clone(list), true
 }
 
 // ownerResources maps the built-in workloads to their resources.

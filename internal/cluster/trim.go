@@ -7,11 +7,24 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-k8s/holdfast/internal/keys"
 	"github.com/holdfast-k8s/holdfast/internal/volumes"
+)
+
+var (
+	core, apps = corev1.SchemeGroupVersion.WithResource, appsv1.SchemeGroupVersion.WithResource
+
+	namespaceKind   = Kind{Resource: core("namespaces"), Example: &corev1.Namespace{}}
+	claimKind       = Kind{Resource: core("persistentvolumeclaims"), Example: &corev1.PersistentVolumeClaim{}, Indexers: byNamespace()}
+	volumeKind      = Kind{Resource: core("persistentvolumes"), Example: &corev1.PersistentVolume{}}
+	nodeKind        = Kind{Resource: core("nodes"), Example: &corev1.Node{}, Unread: []string{"status"}}
+	classKind       = Kind{Resource: storagev1.SchemeGroupVersion.WithResource("storageclasses"), Example: &storagev1.StorageClass{}}
+	statefulSetKind = Kind{Resource: apps("statefulsets"), Example: &appsv1.StatefulSet{}, Unread: []string{"spec.template"}, Indexers: byNamespace()}
+	daemonSetKind   = Kind{Resource: apps("daemonsets"), Example: &appsv1.DaemonSet{}, Unread: []string{"spec"}}
 )
 
 // trim drops what nothing reads from an object that is about to be cached.
@@ -28,6 +41,7 @@ func (options Options) trim(object runtime.Object) runtime.Object {
 		return packVolume(o)
 	case *corev1.PersistentVolumeClaim:
 		trimMeta(o, options.WholeVolumes)
+		maps.DeleteFunc(o.Annotations, func(key, _ string) bool { return volumes.IsOfBinding(key) && !isRead(key) })
 		return packClaim(o)
 	case *corev1.Node:
 		o.Spec, o.Status = corev1.NodeSpec{Taints: o.Spec.Taints}, corev1.NodeStatus{}
@@ -45,7 +59,7 @@ func (options Options) trim(object runtime.Object) runtime.Object {
 }
 
 // listSlim lists a page at a time, and drops the bulk of each item, which no rule reads of an object that it looks up.
-func listSlim[Item any, List runtime.Object](ctx context.Context, list func(context.Context, metav1.ListOptions) (List, error), selector string) (*[]*Item, error) {
+func listSlim[Item any, List runtime.Object](ctx context.Context, list func(context.Context, metav1.ListOptions) (List, error), selector string) ([]*Item, error) {
 	var items []*Item
 	err := Each(ctx, list, metav1.ListOptions{LabelSelector: selector}, func(item *Item) {
 		switch o := any(item).(type) {
@@ -58,7 +72,7 @@ func listSlim[Item any, List runtime.Object](ctx context.Context, list func(cont
 		trimMeta(any(item).(metav1.Object), false)
 		items = append(items, item)
 	})
-	return &items, err
+	return items, err
 }
 
 func trimMeta(object metav1.Object, keepAnnotations bool) {

@@ -35,9 +35,7 @@ func Describe(claim *corev1.PersistentVolumeClaim) Claim {
 	annotations, room := map[string]string{}, maxAnnotations
 	for _, key := range slices.Sorted(maps.Keys(claim.Annotations)) {
 		value := claim.Annotations[key]
-		domain, _, _ := strings.Cut(key, "/")
-		ofBinding := domain == "pv.kubernetes.io" || domain == "volume.kubernetes.io" || domain == "volume.beta.kubernetes.io"
-		if size := len(key) + len(value); !ofBinding && key != corev1.LastAppliedConfigAnnotation && size <= room {
+		if size := len(key) + len(value); !IsOfBinding(key) && key != corev1.LastAppliedConfigAnnotation && size <= room {
 			annotations[key], room = value, room-size
 		}
 	}
@@ -46,6 +44,12 @@ func Describe(claim *corev1.PersistentVolumeClaim) Claim {
 		Class: storagehelpers.GetPersistentVolumeClaimClass(claim), Size: claim.Spec.Resources.Requests.Storage().String(),
 		AccessModes: claim.Spec.AccessModes, VolumeMode: claim.Spec.VolumeMode,
 	}
+}
+
+// IsOfBinding reports an annotation that Kubernetes keeps on a claim to provision and bind it.
+func IsOfBinding(annotation string) bool {
+	domain, _, _ := strings.Cut(annotation, "/")
+	return domain == "pv.kubernetes.io" || domain == "volume.kubernetes.io" || domain == "volume.beta.kubernetes.io"
 }
 
 // For returns a claim that can bind to the volume and to no other. Where the

@@ -59,7 +59,7 @@ func RecyclingOf(volume *corev1.PersistentVolume) *Recycling {
 
 // On returns a copy of the volume with the record.
 func (r Recycling) On(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
-	return annotated(volume, keys.Recycling, r)
+	return annotated(volume, keys.Recycling, textOf(r))
 }
 
 // OptsIn reads the reclaim key of a volume or a StorageClass, as a label or an annotation.

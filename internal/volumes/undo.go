@@ -73,20 +73,34 @@ func UndoOf(volume *corev1.PersistentVolume) *Undo {
 
 // On returns a copy of the volume with the record, and with the policy that the record calls for.
 func (u Undo) On(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
-	u.DeletedAt, u.ExpiresAt = u.DeletedAt.UTC(), u.ExpiresAt.UTC()
-	volume = annotated(volume, keys.Undo, u)
-	volume.Spec.PersistentVolumeReclaimPolicy = Retain
-	if u.Overridden || u.Expired {
-		volume.Spec.PersistentVolumeReclaimPolicy = u.Policy
-	}
+	volume = annotated(volume, keys.Undo, u.text())
+	volume.Spec.PersistentVolumeReclaimPolicy = u.PolicyInForce()
 	return volume
+}
+
+// IsOn reports whether the volume has exactly this record.
+func (u Undo) IsOn(volume *corev1.PersistentVolume) bool {
+	return volume.Annotations[keys.Undo] == u.text()
+}
+
+func (u Undo) text() string {
+	u.DeletedAt, u.ExpiresAt = u.DeletedAt.UTC(), u.ExpiresAt.UTC()
+	return textOf(u)
+}
+
+// PolicyInForce is the reclaim policy that the record calls for.
+func (u Undo) PolicyInForce() corev1.PersistentVolumeReclaimPolicy {
+	if u.Overridden || u.Expired {
+		return u.Policy
+	}
+	return Retain
 }
 
 // AbridgeUndo drops from a volume's record what only a restore reads. The volume must never be saved.
 func AbridgeUndo(volume *corev1.PersistentVolume) {
 	if record := UndoOf(volume); record != nil {
 		record.Claim, record.ProtectedBy = Claim{Name: record.Claim.Name, UID: record.Claim.UID}, Protector{}
-		volume.Annotations = annotated(volume, keys.Undo, *record).Annotations
+		volume.Annotations[keys.Undo] = record.text()
 	}
 }
 
@@ -114,10 +128,14 @@ func IsReleased(volume *corev1.PersistentVolume) bool {
 	return (phase == corev1.VolumeReleased || phase == corev1.VolumeFailed) && ref != nil && ref.UID != ""
 }
 
-func annotated[Record Undo | Recycling](volume *corev1.PersistentVolume, key string, record Record) *corev1.PersistentVolume {
+func textOf[Record Undo | Recycling](record Record) string {
 	// Only a year past 9999 fails, and an empty record destroys nothing.
 	text, _ := json.Marshal(record)
+	return string(text)
+}
+
+func annotated(volume *corev1.PersistentVolume, key, text string) *corev1.PersistentVolume {
 	volume = volume.DeepCopy()
-	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, key, string(text))
+	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, key, text)
 	return volume
 }

@@ -34,7 +34,7 @@ type Controller struct {
 
 // New returns a controller that does nothing until Watch and Run are called.
 func New(env *loop.Env) *Controller {
-	c := &Controller{Env: env, pods: newPodInformer(env.Client), tracker: newTracker()}
+	c := &Controller{Env: env, pods: env.Cache.NewInformer(podKind), tracker: newTracker()}
 	c.evictions, c.takeovers = loop.New(env, "eviction", c.serve), loop.New(env, "takeover", c.takeOver)
 	c.registerMetrics()
 	return c

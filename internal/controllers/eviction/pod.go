@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/holdfast-k8s/holdfast/internal/cluster"
@@ -66,7 +65,8 @@ func compact(full *corev1.Pod) *pod {
 	return p
 }
 
-func intern[T ~string](text T) T { return unique.Make(text).Value() }
+// intern shares a text among the pods that arrive between two collections.
+func intern(text string) string { return unique.Make(text).Value() }
 
 func (p *pod) tolerations() []corev1.Toleration {
 	var spec corev1.PodSpec
@@ -102,9 +102,7 @@ func (p *pod) attr() slog.Attr { return slog.String("pod", p.name.String()) }
 
 func (p *pod) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (p *pod) DeepCopyObject() runtime.Object   { return p }
-func (p *pod) GetObjectMeta() metav1.Object {
-	return &metav1.ObjectMeta{Namespace: p.name.Namespace, Name: p.name.Name, UID: p.uid, ResourceVersion: p.version}
-}
+func (p *pod) GetObjectMeta() metav1.Object     { return cluster.Identify(p.name, p.version) }
 
 const (
 	byNode = "node"
@@ -112,14 +110,20 @@ const (
 	byCandidate = "candidate"
 )
 
-func newPodInformer(client kubernetes.Interface) cache.SharedIndexInformer {
-	trim := func(object runtime.Object) runtime.Object {
+var podKind = cluster.Kind{
+	Resource: corev1.SchemeGroupVersion.WithResource("pods"),
+	Example:  &corev1.Pod{},
+	Trim: func(object runtime.Object) runtime.Object {
 		if full, ok := object.(*corev1.Pod); ok {
 			return compact(full)
 		}
 		return object
-	}
-	return cluster.NewInformer(client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, trim, cache.Indexers{
+	},
+	Unread: []string{
+		"spec.containers", "spec.initContainers", "spec.affinity", "spec.securityContext", "spec.topologySpreadConstraints",
+		"status.containerStatuses", "status.initContainerStatuses",
+	},
+	Indexers: cache.Indexers{
 		byNode: func(object any) ([]string, error) { return []string{object.(*pod).node}, nil },
 		byCandidate: func(object any) ([]string, error) {
 			if p := object.(*pod); p.isCandidate() {
@@ -127,7 +131,7 @@ func newPodInformer(client kubernetes.Interface) cache.SharedIndexInformer {
 			}
 			return nil, nil
 		},
-	})
+	},
 }
 
 func (p *pod) isCandidate() bool { return len(p.claims) > 0 || p.lengthened != "" }

@@ -98,7 +98,7 @@ func (t *tracker) track(name cache.ObjectName, current func() *pod, now time.Tim
 	if e == nil {
 		e = &entry{}
 	}
-	if node := t.nodes[p.node]; node != nil {
+	if node := t.nodes[p.node]; node != nil && (len(node.taints) > 0 || e.timer != nil) {
 		var cancelled bool
 		e.timer, cancelled = taints.Advance(e.timer, taints.Judge(p.originals(), node.taints), p.uid, p.node, now)
 		result.cancelled = result.cancelled || cancelled && e.handled && !e.done

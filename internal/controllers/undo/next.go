@@ -63,7 +63,7 @@ func next(s seen) step {
 		record = nil
 	}
 	switch {
-	case record != nil && policy != record.On(s.volume).Spec.PersistentVolumeReclaimPolicy:
+	case record != nil && policy != record.PolicyInForce():
 		record.Policy, record.Overridden = policy, policy != volumes.Retain
 		return step{action: override, volume: record.On(s.volume)}
 	case s.claim != nil && record != nil && record.Claim.UID == s.claim.UID && !record.DeletedAt.IsZero():
@@ -104,10 +104,10 @@ func (s seen) whileClaimed(record *volumes.Undo) step {
 		record.Window.Duration = s.scope.UndoWindow
 	}
 	record.Claim, record.DeletedAt, record.ExpiresAt = volumes.Describe(s.claim), time.Time{}, time.Time{}
-	if volume := record.On(s.volume); volume.Annotations[keys.Undo] != s.volume.Annotations[keys.Undo] {
-		return step{action: action, volume: volume}
+	if record.IsOn(s.volume) {
+		return step{}
 	}
-	return step{}
+	return step{action: action, volume: record.On(s.volume)}
 }
 
 // deliberatelyUnprotected tells a label's removal from a deletion under way:
