@@ -104,7 +104,7 @@ func Run(ctx context.Context, config Config) error {
 	config.Log.Info("Starting", "version", version.String(), "namespace", config.Namespace, "probes", config.ProbeAddress, "metrics", config.MetricsAddress)
 	return together(ctx, policyFile.Run, env.Cache.Run, evictions.Watch,
 		func(ctx context.Context) error { return listen(ctx, config, synced) },
-		func(ctx context.Context) error { return whileLeading(ctx, config, lead) },
+		func(ctx context.Context) error { return whileLeading(ctx, config, env.Events, lead) },
 	)
 }
 

@@ -87,5 +87,8 @@ func TestStandbyIsReadyAndSIGTERMHandsOver(t *testing.T) {
 	if holder() == first {
 		t.Error("the leader kept its lease")
 	}
+	if strings.Contains(leader.log(), "election lost") {
+		t.Error("the shutdown was logged as a loss")
+	}
 	standby.awaitMetric(t, "holdfast_leader", 1)
 }
