@@ -2,6 +2,7 @@ package recycle
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -14,8 +15,12 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/volumes"
 )
 
-// startAllowance is for binding, scheduling and pulling, which the pod's own deadline does not count.
-const startAllowance = 10 * time.Minute
+const (
+	// startAllowance is for binding, scheduling and pulling, which the pod's own deadline does not count.
+	startAllowance = 10 * time.Minute
+	// goAllowance is how long a deleted pod or claim may linger before the operator is told.
+	goAllowance = 5 * time.Minute
+)
 
 func (s seen) duringAttempt(record volumes.Recycling) step {
 	a := record.Attempt
@@ -79,8 +84,10 @@ func (s seen) windUp(record volumes.Recycling) step {
 	switch {
 	case s.pod != nil && s.pod.DeletionTimestamp == nil:
 		return step{action: deletePod}
-	case s.pod != nil, ownClaim && s.claim.DeletionTimestamp != nil:
-		return step{again: s.now.Add(recheck)}
+	case s.pod != nil:
+		return s.awaitGone("pod", s.pod, s.pod.Spec.NodeName)
+	case ownClaim && s.claim.DeletionTimestamp != nil:
+		return s.awaitGone("claim", s.claim, "")
 	case ownClaim:
 		return step{action: deleteClaim}
 	}
@@ -101,6 +108,21 @@ func (s seen) windUp(record volumes.Recycling) step {
 		volume.Spec.ClaimRef = &a.ClaimRef
 	}
 	return step{action: giveBack, volume: volume}
+}
+
+// awaitGone never gives up: a pod on a node that is only cut off could still erase the next tenant's data.
+func (s seen) awaitGone(kind string, object metav1.Object, node string) step {
+	st := step{again: s.now.Add(recheck)}
+	if s.now.Sub(object.GetDeletionTimestamp().Time) < goAllowance {
+		return st
+	}
+	st.stuck = fmt.Sprintf("Scrub %s %s/%s was deleted but has not gone, so this volume stays unavailable and holds a scrub slot", kind, object.GetNamespace(), object.GetName())
+	if finalizers := object.GetFinalizers(); len(finalizers) > 0 {
+		st.stuck += ". It has the finalizers " + strings.Join(finalizers, ", ")
+	} else if node != "" {
+		st.stuck += ". Bring node " + node + " back, or delete the Node once the machine is off"
+	}
+	return st
 }
 
 // freed keeps the reservation of a volume that somebody bound by hand.

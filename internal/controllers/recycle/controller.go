@@ -36,12 +36,12 @@ type Controller struct {
 
 	// The loop has one worker, which alone uses these. They hold volumes' names.
 	scrubbing, queued sets.Set[string]
-	blockedBy         map[string]string
+	blockedBy, stuck  map[string]string
 }
 
 // New returns a controller that does nothing until Run is called.
 func New(env *loop.Env, options Options) *Controller {
-	c := &Controller{Env: env, options: options, scrubbing: sets.New[string](), queued: sets.New[string](), blockedBy: map[string]string{}}
+	c := &Controller{Env: env, options: options, scrubbing: sets.New[string](), queued: sets.New[string](), blockedBy: map[string]string{}, stuck: map[string]string{}}
 	c.loop = loop.New(env, "recycling", c.advance)
 	c.registerMetrics()
 	return c
@@ -114,6 +114,8 @@ func (c *Controller) advance(ctx context.Context, name cache.ObjectName) (time.T
 	switch {
 	case st.action == awaitTurn:
 		c.queued.Insert(name.Name)
+	case st.stuck != "":
+		c.announceStuck(s.volume, st.stuck)
 	case st.action == awaitUsers:
 		c.announceUsers(s)
 	case st.action != "" && !c.Rehearses(string(st.action), slog.String("volume", name.Name)):
@@ -138,6 +140,7 @@ func (c *Controller) note(name string, volume *corev1.PersistentVolume) {
 		c.scrubbing.Insert(name)
 	} else if c.scrubbing.Has(name) {
 		c.scrubbing.Delete(name)
+		c.forgetStuck(name)
 		for waiting := range c.queued {
 			c.add(waiting)
 		}

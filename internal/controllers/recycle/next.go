@@ -63,6 +63,8 @@ type step struct {
 	action action
 	volume *corev1.PersistentVolume
 	again  time.Time
+	// stuck, with no action, tells the operator what an attempt has waited too long for.
+	stuck string
 }
 
 const (

@@ -97,6 +97,35 @@ func TestNext(t *testing.T) {
 	}
 }
 
+func TestWhatDoesNotGoIsReportedAndNeverGivenUpOn(t *testing.T) {
+	deleted := func(ago time.Duration, finalizers ...string) metav1.ObjectMeta {
+		return metav1.ObjectMeta{Namespace: "holdfast", Name: "scrub", DeletionTimestamp: &metav1.Time{Time: noon.Add(-ago)}, Finalizers: finalizers}
+	}
+	pod := func(meta metav1.ObjectMeta) *corev1.Pod {
+		return &corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{NodeName: "a"}}
+	}
+	const stuck = " holdfast/scrub was deleted but has not gone, so this volume stays unavailable and holds a scrub slot. "
+	for name, c := range map[string]struct {
+		pod   *corev1.Pod
+		claim *corev1.PersistentVolumeClaim
+		want  string
+	}{
+		"a pod on its way":       {pod: pod(deleted(goAllowance - time.Second))},
+		"a pod on a dead node":   {pod: pod(deleted(goAllowance)), want: "Scrub pod" + stuck + "Bring node a back, or delete the Node once the machine is off"},
+		"a pod with a finalizer": {pod: pod(deleted(1000*time.Hour, "example.com/x")), want: "Scrub pod" + stuck + "It has the finalizers example.com/x"},
+		"a claim": {
+			claim: &corev1.PersistentVolumeClaim{ObjectMeta: deleted(goAllowance, "example.com/x"), Spec: corev1.PersistentVolumeClaimSpec{VolumeName: "volume"}},
+			want:  "Scrub claim" + stuck + "It has the finalizers example.com/x",
+		},
+	} {
+		s := scrubbed()
+		s.pod, s.claim = c.pod, c.claim
+		if st := next(s); st != (step{again: noon.Add(recheck), stuck: c.want}) {
+			t.Errorf("%s: the step is %+v, want a wait with %q", name, st, c.want)
+		}
+	}
+}
+
 func TestRetriesBackOff(t *testing.T) {
 	for failures, want := range map[int]time.Duration{0: 10 * time.Second, 3: 80 * time.Second, 1000: time.Hour} {
 		s := scrubbed()

@@ -45,12 +45,32 @@ func (c *Controller) announceUsers(s seen) {
 	}
 }
 
-type counters struct{ succeeded, failed prometheus.Counter }
+// announceStuck speaks once for each cause. The gauge outlasts the event.
+func (c *Controller) announceStuck(volume *corev1.PersistentVolume, message string) {
+	if c.stuck[volume.Name] == message {
+		return
+	}
+	c.stuck[volume.Name] = message
+	c.metrics.stuck.Set(float64(len(c.stuck)))
+	c.Log.Warn(message, "volume", volume.Name)
+	c.Events.Event(volume, corev1.EventTypeWarning, "ScrubStuck", message)
+}
+
+func (c *Controller) forgetStuck(volume string) {
+	delete(c.stuck, volume)
+	c.metrics.stuck.Set(float64(len(c.stuck)))
+}
+
+type counters struct {
+	succeeded, failed prometheus.Counter
+	stuck             prometheus.Gauge
+}
 
 func (c *Controller) registerMetrics() {
 	factory := promauto.With(c.Metrics)
 	scrubs := factory.NewCounterVec(prometheus.CounterOpts{Name: "holdfast_scrubs_total", Help: "Finished scrubs, by result."}, []string{"result"})
-	c.metrics = counters{scrubs.WithLabelValues("success"), scrubs.WithLabelValues("failure")}
+	stuck := factory.NewGauge(prometheus.GaugeOpts{Name: "holdfast_scrubs_stuck", Help: "Scrubs whose deleted pod or claim does not go."})
+	c.metrics = counters{scrubs.WithLabelValues("success"), scrubs.WithLabelValues("failure"), stuck}
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "holdfast_recycle_failed_volumes", Help: "Volumes up for recycling that are in the phase Failed."}, func() (n float64) {
 		for volume := range c.Cache.EachVolume(false) {
 			if volume.Status.Phase == corev1.VolumeFailed && volumes.AwaitsRecycling(volume) {

@@ -100,6 +100,35 @@ func TestConcurrencyIsLimitedAcrossRestarts(t *testing.T) {
 	second.expectRecycled(1)
 }
 
+func TestAStuckScrubIsReportedOnce(t *testing.T) {
+	r := newRig(t)
+	v := r.released("data")
+	v.put(holdFile, "")
+	r.start()
+	v.awaitScrub()
+	name := volumes.RecyclingOf(v.get()).Attempt.Name
+	node := r.awaitPod(name, corev1.PodRunning).Spec.NodeName
+	r.HoldTerminating(r.ns, name)
+	r.must(r.core.Pods(r.ns).Delete(t.Context(), name, metav1.DeleteOptions{}))
+	v.until("to have failed its attempt", v, func(now *corev1.PersistentVolume) bool { return volumes.RecyclingOf(now).Attempt.Error != "" })
+
+	stuck := "Scrub pod " + r.ns + "/" + name + " was deleted but has not gone"
+	sandboxtest.Eventually(t, "the gauge to rise", func() bool {
+		r.clock.Step(time.Minute)
+		return r.gauge("holdfast_scrubs_stuck") == 1
+	})
+	v.awaitEvent("Warning ScrubStuck " + stuck + ", so this volume stays unavailable and holds a scrub slot. Bring node " + node + " back, or delete the Node once the machine is off")
+	r.clock.Step(time.Minute)
+	r.settle()
+	if ref, told := v.get().Spec.ClaimRef, strings.Count(r.log.String(), stuck); ref.Name != name || ref.UID == "" || told != 1 {
+		t.Errorf("claimRef = %v, and the operator was told %d times", ref, told)
+	}
+
+	r.Release(r.ns, name)
+	v.expectFailed("Recycle failed: recycler pod was deleted")
+	sandboxtest.Eventually(t, "the gauge to fall", func() bool { return r.gauge("holdfast_scrubs_stuck") == 0 })
+}
+
 func TestForeignSucceededPodIsNoProof(t *testing.T) {
 	r := newRig(t)
 	v := r.released("data")

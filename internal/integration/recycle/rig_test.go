@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -39,6 +40,8 @@ type rig struct {
 	ns    string
 	clock *clocktesting.FakeClock
 	log   logBuffer
+	// metrics are those of the latest controller.
+	metrics *prometheus.Registry
 
 	policy string
 	dryRun bool
@@ -67,9 +70,10 @@ func newRig(t *testing.T) *rig {
 func (r *rig) start() {
 	r.t.Helper()
 	r.dead.Store(false)
+	r.metrics = prometheus.NewRegistry()
 	config := controllers.Config{
 		Cluster: r.config(), Clock: r.clock, DryRun: r.dryRun, Log: slog.New(slog.NewTextHandler(&r.log, nil)),
-		Scrub: recycle.Options{Namespace: r.ns, Image: image},
+		Scrub: recycle.Options{Namespace: r.ns, Image: image}, Registry: r.metrics,
 	}
 	if r.policy != "" {
 		config.PolicyFile = filepath.Join(r.t.TempDir(), "policy.yaml")
@@ -148,6 +152,19 @@ func (r *rig) until(what string, v volume, holds func(*corev1.PersistentVolume) 
 		}
 		return nil
 	})
+}
+
+func (r *rig) gauge(name string) float64 {
+	r.t.Helper()
+	families, err := r.metrics.Gather()
+	r.must(err)
+	for _, family := range families {
+		if family.GetName() == name {
+			return family.GetMetric()[0].GetGauge().GetValue()
+		}
+	}
+	r.t.Fatalf("no metric %s", name)
+	return 0
 }
 
 // events lists a volume's as "TYPE REASON MESSAGE", oldest first.
