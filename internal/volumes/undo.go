@@ -51,6 +51,8 @@ type Restore struct {
 	// Replaces is the claim that a swap moves out of the way.
 	Replaces types.UID `json:"replaces,omitempty"`
 	Done     bool      `json:"done,omitempty"`
+	// Overdue says that it was still unfinished at the window's end, and that this has been reported.
+	Overdue bool `json:"overdue,omitempty"`
 }
 
 // UndoOf returns nil if the volume has no record, a damaged one, or another volume's.
