@@ -36,6 +36,7 @@ const (
 	override action = "PolicyOverridden"
 	release  action = "ProtectionEnded"
 	trash    action = "MovedToTrash"
+	overdue  action = "RestoreUnfinished"
 	expire   action = "UndoWindowEnded"
 )
 
@@ -71,6 +72,9 @@ func next(s seen) step {
 		return step{}
 	case s.claim != nil:
 		return s.whileClaimed(record)
+	case !volumes.IsReleased(s.volume) && volumes.InTrash(s.volume):
+		// A swap has reserved the volume by name.
+		return s.whileRestoring(record)
 	case !volumes.IsReleased(s.volume):
 		return step{}
 	case record == nil && s.wouldBeWipedUnseen():
@@ -149,17 +153,31 @@ func (s seen) onceReleased(record *volumes.Undo) step {
 	switch {
 	case record.DeletedAt.IsZero():
 		record.DeletedAt, record.ExpiresAt = s.now, s.now.Add(record.Window.Duration)
-		if !record.Restoring() {
+		if record.Restoring() {
+			record.Restore.Overdue = false
+		} else {
 			record.Restore = nil
 		}
 		return step{action: trash, volume: record.On(s.volume)}
 	case record.Restoring():
-		return step{}
+		return s.whileRestoring(record)
 	case s.now.Before(record.ExpiresAt):
 		return step{again: record.ExpiresAt}
 	}
 	record.Expired = true
 	return step{action: expire, volume: record.On(s.volume)}
+}
+
+// whileRestoring never ends the window, but says once that the restore is keeping it open.
+func (s seen) whileRestoring(record *volumes.Undo) step {
+	switch {
+	case record.Restore.Overdue:
+		return step{}
+	case s.now.Before(record.ExpiresAt):
+		return step{again: record.ExpiresAt}
+	}
+	record.Restore.Overdue = true
+	return step{action: overdue, volume: record.On(s.volume)}
 }
 
 // InUse reports whether a claim is Bound and not on its way out.

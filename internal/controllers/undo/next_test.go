@@ -52,6 +52,10 @@ func marked(s *seen) {
 	s.volume = record.On(s.volume)
 }
 
+func reserved(s *seen) {
+	s.volume.Spec.ClaimRef.UID, s.volume.Status.Phase = "", corev1.VolumeAvailable
+}
+
 func rebound(s *seen) {
 	s.claim = unrecorded().claim
 	s.claim.UID, s.volume.Spec.ClaimRef.UID, s.volume.Status.Phase = "heir", "heir", corev1.VolumeBound
@@ -91,7 +95,13 @@ func TestNext(t *testing.T) {
 		{name: "cache still has the claim", changes: []change{trashed, func(s *seen) { s.claim = unrecorded().claim }}},
 		{name: "window over", changes: []change{trashed, windowOver}, action: expire, policy: "Delete"},
 		{name: "Retain after the window", changes: []change{trashed, windowOver, stepped, setToRetain}},
-		{name: "restore under way", changes: []change{trashed, marked, windowOver}},
+		{name: "restore under way", changes: []change{trashed, marked}, again: noon.Add(window)},
+		{name: "restore outlasts the window", changes: []change{trashed, marked, windowOver}, action: overdue, policy: "Retain"},
+		{name: "restore reported", changes: []change{trashed, marked, windowOver, stepped, windowOver}},
+		{name: "swap under way", changes: []change{trashed, marked, reserved}, again: noon.Add(window)},
+		{name: "swap outlasts the window", changes: []change{trashed, marked, reserved, windowOver}, action: overdue, policy: "Retain"},
+		{name: "restore outlasts a second window", changes: []change{trashed, marked, windowOver, stepped, rebound, claimGone, stepped, windowOver}, action: overdue, policy: "Retain"},
+		{name: "freed by hand", changes: []change{trashed, reserved, windowOver}},
 		{name: "bound again", changes: []change{trashed, rebound, windowOver}, action: refresh, policy: "Retain"},
 		{name: "another claim came and went", changes: []change{trashed, rebound, claimGone, windowOver}, action: trash, policy: "Retain"},
 		{name: "abandoned swap that bound", changes: []change{trashed, marked, rebound, trashed, windowOver}, action: expire, policy: "Delete"},
@@ -117,5 +127,19 @@ func TestNext(t *testing.T) {
 				t.Errorf("the step is followed at once by %q", next(s).action)
 			}
 		})
+	}
+}
+
+func TestAnUnfinishedRestoreIsReportedWithItsOwnCommand(t *testing.T) {
+	for flags, restore := range map[string]volumes.Restore{
+		"":             {From: "data", As: "data"},
+		" --as before": {From: "data", As: "before"},
+		" --swap":      {From: "data", As: "data", Replaces: "other"},
+	} {
+		want := "An unfinished restore keeps this volume past its undo window. To finish it: holdfast restore shop/data --volume disk" + flags +
+			"; to call it off: holdfast trash extend shop/data --volume disk"
+		if got := unfinishedRestore(&volumes.Undo{Claim: volumes.Claim{Namespace: "shop", Name: "data"}, Restore: &restore}, "disk"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

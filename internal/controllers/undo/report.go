@@ -26,6 +26,11 @@ func (c *Controller) announce(s step) {
 		message = fmt.Sprintf("The claim is no longer protected; the reclaim policy is %s", policy)
 	case trash:
 		message = fmt.Sprintf("Restorable until %s: holdfast restore %s/%s", record.ExpiresAt.Format(time.RFC3339), record.Claim.Namespace, record.Claim.Name)
+	case overdue:
+		message = unfinishedRestore(record, s.volume.Name)
+		c.Log.Warn(message, "volume", s.volume.Name, "step", s.action)
+		c.Events.Event(s.volume, corev1.EventTypeWarning, string(s.action), message)
+		return
 	case expire:
 		message = fmt.Sprintf("The claim was not restored; the reclaim policy is %s", policy)
 	}
@@ -33,7 +38,22 @@ func (c *Controller) announce(s step) {
 	c.Events.Event(s.volume, corev1.EventTypeNormal, string(s.action), message)
 }
 
-type tally struct{ volumes, bytes, nextLoss float64 }
+func unfinishedRestore(record *volumes.Undo, volume string) string {
+	target := func(claim string) string {
+		return rules.ShellWord(record.Claim.Namespace+"/"+claim) + " --volume " + rules.ShellWord(volume)
+	}
+	finish := target(record.Restore.From)
+	if record.Restore.As != record.Restore.From {
+		finish += " --as " + rules.ShellWord(record.Restore.As)
+	}
+	if record.Restore.Replaces != "" {
+		finish += " --swap"
+	}
+	return fmt.Sprintf("An unfinished restore keeps this volume past its undo window. To finish it: holdfast restore %s; to call it off: holdfast trash extend %s",
+		finish, target(record.Claim.Name))
+}
+
+type tally struct{ volumes, bytes, overdue, nextLoss float64 }
 
 func (c *Controller) tallyTrash() (t tally) {
 	for volume := range c.Cache.EachVolume(false) {
@@ -44,6 +64,9 @@ func (c *Controller) tallyTrash() (t tally) {
 		size := volume.Spec.Capacity[corev1.ResourceStorage]
 		t.bytes += size.AsApproximateFloat64()
 		record := volumes.UndoOf(volume)
+		if record.Restoring() && record.Restore.Overdue {
+			t.overdue++
+		}
 		destroyed := record.Policy != volumes.Retain || volumes.AwaitsRecycling(volume)
 		if end := float64(record.ExpiresAt.Unix()); destroyed && !record.Restoring() && end > 0 && (t.nextLoss == 0 || end < t.nextLoss) {
 			t.nextLoss = end
@@ -58,6 +81,7 @@ func (c *Controller) registerMetrics() {
 	}
 	gauge("holdfast_trash_volumes", "Volumes whose deleted claim can be restored.", func(t tally) float64 { return t.volumes })
 	gauge("holdfast_trash_bytes", "Capacity of the volumes in the trash.", func(t tally) float64 { return t.bytes })
+	gauge("holdfast_trash_overdue_restores", "Volumes that an unfinished restore keeps past their undo window.", func(t tally) float64 { return t.overdue })
 	gauge("holdfast_trash_next_expiry_timestamp_seconds", "When data in the trash is next destroyed, as a Unix time; 0 if none will be.",
 		func(t tally) float64 { return t.nextLoss })
 }

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/holdfast-k8s/holdfast/internal/controllers"
 	"github.com/holdfast-k8s/holdfast/internal/keys"
 	"github.com/holdfast-k8s/holdfast/internal/volumes"
@@ -17,6 +20,7 @@ func TestProtectionAndWindow(t *testing.T) {
 	scenarios{
 		"label removed": labelRemoved, "administrator wins": administratorWins, "restore loses the race": restoreLosesRace,
 		"restore wins the race": restoreWinsRace, "clock jump": clockJump, "controller dry run": controllerDryRun,
+		"abandoned restore": abandonedRestore,
 	}.run(t)
 }
 
@@ -78,6 +82,27 @@ func restoreWinsRace(w *world) {
 		w.Fatal(output)
 	}
 	w.wantBound("data", volume)
+}
+
+func abandonedRestore(w *world) {
+	w.start()
+	volume := w.trashed("data")
+	w.command(w.through((&fuse{writes: 1}).wrap), "", "restore data")
+	w.clock.Step(window)
+	var events []corev1.Event
+	w.await("the warning", func() bool {
+		list, err := w.sandbox.Client.CoreV1().Events("").List(w.Context(), metav1.ListOptions{FieldSelector: "type=Warning,reason=RestoreUnfinished,involvedObject.name=" + volume})
+		w.must(err)
+		events = list.Items
+		return len(events) > 0 && w.gauge("holdfast_trash_overdue_restores") == 1
+	})
+	w.wantKept(volume)
+
+	_, callOff, _ := strings.Cut(events[0].Message, "to call it off: holdfast ")
+	w.succeeds(callOff)
+	w.await("the gauge to fall", func() bool { return w.gauge("holdfast_trash_overdue_restores") == 0 })
+	w.clock.Step(window)
+	w.awaitDestroyed(volume)
 }
 
 func clockJump(w *world) {
