@@ -31,12 +31,13 @@ func refusal(volume *corev1.PersistentVolume, others iter.Seq[*corev1.Persistent
 	if at.onNode && at.path == "/" {
 		return failedPrefix + "the volume is a node's root directory"
 	}
-	if volume.Spec.HostPath != nil && len(reach) != 1 {
-		return fmt.Sprintf("%sa hostPath volume needs node affinity to the one node that has its data, but %d nodes match", failedPrefix, len(reach))
-	}
 	// On the wrong node an empty directory would pass for a finished scrub.
+	const needsOneNode = failedPrefix + "a %s volume needs node affinity to the one node that has its data, but %d nodes match"
+	if volume.Spec.HostPath != nil && len(reach) != 1 {
+		return fmt.Sprintf(needsOneNode, "hostPath", len(reach))
+	}
 	if volume.Spec.Local != nil && len(reach) > 1 {
-		return fmt.Sprintf("%sa local volume needs node affinity to the one node that has its data, but %d nodes match", failedPrefix, len(reach))
+		return fmt.Sprintf(needsOneNode, "local", len(reach))
 	}
 	for other := range others {
 		if other.Name == volume.Name || !at.overlaps(locate(other)) && !sameOtherSource(volume, other) {

@@ -81,19 +81,3 @@ func readAttempt(ctx context.Context, client kubernetes.Interface, a *volumes.At
 	pod, podErr := cluster.IfFound(client.CoreV1().Pods(a.Namespace).Get(ctx, a.Name, metav1.GetOptions{}))
 	return claim, pod, errors.Join(claimErr, podErr)
 }
-
-func (c *Controller) users(ctx context.Context, live rules.Cluster, volume *corev1.PersistentVolume) ([]string, error) {
-	ref := volume.Spec.ClaimRef
-	pods, err := c.Client.CoreV1().Pods(ref.Namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, err
-	}
-	successor, _ := live.Claim(ref.Namespace, ref.Name)
-	users := usersOf(ref.Name, successor, pods.Items)
-	// If the policy was Recycle a moment ago, Kubernetes' own scrub may still be running.
-	rival, err := cluster.IfFound(c.Client.CoreV1().Pods(metav1.NamespaceDefault).Get(ctx, "recycler-for-"+volume.Name, metav1.GetOptions{}))
-	if rival != nil && !hasEnded(rival) {
-		users = append(users, rival.Namespace+"/"+rival.Name)
-	}
-	return users, err
-}
