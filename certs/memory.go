@@ -48,8 +48,3 @@ func (m *inMemory) Run(ctx context.Context) error {
 	<-ctx.Done()
 	return nil
 }
-
-func serviceHosts(namespace, service string) []string {
-	qualified := service + "." + namespace
-	return []string{service, qualified, qualified + ".svc", qualified + ".svc.cluster.local"}
-}

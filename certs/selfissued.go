@@ -71,7 +71,7 @@ func (s *selfIssued) GetCertificate(*tls.ClientHelloInfo) (*tls.Certificate, err
 	if leaf := s.leaf.Load(); leaf != nil {
 		return leaf, nil
 	}
-	if err := s.lastErr.Load(); err != nil && *err != nil {
+	if err := s.lastErr.Load(); err != nil {
 		return nil, fmt.Errorf("none issued yet: %w", *err)
 	}
 	return nil, errors.New("none issued yet")

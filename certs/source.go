@@ -31,3 +31,8 @@ func checkValid(source Source, now time.Time) error {
 	}
 	return nil
 }
+
+func serviceHosts(namespace, service string) []string {
+	qualified := service + "." + namespace
+	return []string{service, qualified, qualified + ".svc", qualified + ".svc.cluster.local"}
+}

@@ -32,7 +32,7 @@ func (r *remover) removeDeep(parent int, name string) error {
 		case child != "":
 			below, found, err := openDirectory(dir, child, r.top)
 			if err != nil {
-				return fmt.Errorf("further down, %w", at(child, err))
+				return furtherDown(child, err)
 			}
 			moveTo(below)
 			trail = append(trail, level{child, found})
@@ -50,7 +50,7 @@ func (r *remover) removeDeep(parent int, name string) error {
 				return err
 			}
 			if err := r.removeEmptied(dir, emptied); err != nil {
-				return fmt.Errorf("further down, %w", at(emptied, err))
+				return furtherDown(emptied, err)
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (r *remover) removeUntilFull(dir int) (string, error) {
 					return "", err
 				}
 				if full, err := r.unlink(dir, e); err != nil {
-					return "", fmt.Errorf("further down, %w", at(e.name, err))
+					return "", furtherDown(e.name, err)
 				} else if full {
 					return e.name, nil
 				}
@@ -81,4 +81,9 @@ func (r *remover) removeUntilFull(dir int) (string, error) {
 		}
 	}
 	return "", errRefilled
+}
+
+// furtherDown names only the entry, because its whole path may have any length.
+func furtherDown(name string, err error) error {
+	return fmt.Errorf("further down, %w", at(name, err))
 }

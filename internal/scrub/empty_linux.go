@@ -168,6 +168,7 @@ func (r *remover) removeEmptied(parent int, name string) error {
 	return err
 }
 
+// at puts a path before an error, if there is one.
 func at(where string, err error) error {
 	switch {
 	case err == nil:

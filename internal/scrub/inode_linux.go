@@ -7,7 +7,6 @@ import (
 )
 
 var (
-	errRoot  = errors.New("it is the root directory")
 	errMount = errors.New("is a mount point; unmount it first")
 	errMoved = errors.New("something else is moving files during the scrub")
 )

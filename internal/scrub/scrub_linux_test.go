@@ -66,10 +66,10 @@ func TestEmptiesOddEntriesAndFollowsNoLink(t *testing.T) {
 
 func TestEmptiesMoreThanOneListing(t *testing.T) {
 	var files []string
-	for i := range 600 {
+	for i := range 350 {
 		files = append(files, fmt.Sprintf("%0250d", i), fmt.Sprintf("%d/%d/f", i%7, i%50))
 	}
-	dir := folder(t, files[:700]...)
+	dir := folder(t, files...)
 	must(t, Run(t.Context(), dir, &Progress{}))
 	wantEntries(t, dir, 0)
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
+
+var errRoot = errors.New("it is the root directory")
 
 func scrub(ctx context.Context, path string, progress *Progress) error {
 	t, err := resolve(path)
@@ -70,23 +71,4 @@ func resolve(path string) (target, error) {
 		return target{}, err
 	}
 	return t, nil
-}
-
-func zero(ctx context.Context, t target, progress *Progress) error {
-	flags := unix.O_RDWR | unix.O_NOFOLLOW | unix.O_CLOEXEC
-	if t.kind() == unix.S_IFBLK {
-		flags |= unix.O_EXCL // The kernel then refuses a device that is mounted.
-	}
-	fd, err := unix.Openat(t.parent, t.name, flags, 0)
-	if err != nil {
-		return err
-	}
-	file := os.NewFile(uintptr(fd), t.name)
-	if err = t.expect(fd); err == nil {
-		err = zeroFile(ctx, file, progress)
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
 }

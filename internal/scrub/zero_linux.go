@@ -19,6 +19,25 @@ const (
 
 var zeros [chunkSize]byte
 
+func zero(ctx context.Context, t target, progress *Progress) error {
+	flags := unix.O_RDWR | unix.O_NOFOLLOW | unix.O_CLOEXEC
+	if t.kind() == unix.S_IFBLK {
+		flags |= unix.O_EXCL // The kernel then refuses a device that is mounted.
+	}
+	fd, err := unix.Openat(t.parent, t.name, flags, 0)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), t.name)
+	if err = t.expect(fd); err == nil {
+		err = zeroFile(ctx, file, progress)
+	}
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
 // zeroFile writes only where there is data, so a thin volume stays thin.
 func zeroFile(ctx context.Context, file *os.File, progress *Progress) error {
 	size, err := file.Seek(0, io.SeekEnd)
