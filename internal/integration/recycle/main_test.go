@@ -34,7 +34,9 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	sandboxtest.Main(m, sandbox.Options{Programs: map[string]sandbox.Program{image: {Path: self, Env: []string{asImage + "=1"}}}})
+	// The race detector would have each scrub that succeeds sleep for a second.
+	scrub := sandbox.Program{Path: self, Env: []string{asImage + "=1", "GORACE=atexit_sleep_ms=0"}}
+	sandboxtest.Main(m, sandbox.Options{Programs: map[string]sandbox.Program{image: scrub}})
 }
 
 func entryPoint(path string) int {
