@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,41 +98,53 @@ func (a *audit) request(o *rules.Object) *rules.Request {
 	return &rules.Request{Operation: rules.Create, Object: o, Maker: rules.MakerByOwner(o), Cluster: a.view, Origin: rules.FromCluster}
 }
 
+// judge leaves out what has been said of the object's workload, or of another of its pods.
 func (a *audit) judge(o *rules.Object) {
 	workload := a.workloadOf(o)
+	findings := engine.Validate(a.Policy, a.request(o))
 	var news []rules.Finding
-	all := engine.Validate(a.Policy, a.request(o))
-	for _, finding := range all {
+	repeated := map[int]bool{}
+	// The places from here on are those of this object's own findings.
+	own := len(a.Findings)
+	for _, finding := range findings {
 		key := problem{workload, finding.Rule, strings.TrimPrefix(finding.Field, o.PodPath)}
-		switch first, said := a.said[key]; {
-		case !said:
-			a.said[key] = len(a.Findings) + len(news)
-			fallthrough
-		case first >= len(a.Findings):
-			news = append(news, finding)
-		case a.Findings[first].Kind == rules.Pod:
-			a.repeats[first]++
+		place, said := a.said[key]
+		if said && place < own {
+			repeated[place] = true
+			continue
+		}
+		if !said {
+			a.said[key] = own + len(news)
+		}
+		news = append(news, finding)
+	}
+	for place := range repeated {
+		if a.Findings[place].Kind == rules.Pod {
+			a.repeats[place]++
 		}
 	}
-	if len(news) > 0 || len(all) == 0 {
-		a.Add(report.SubjectOf(o), news)
-	} else {
+	if len(news) == 0 && len(findings) > 0 {
+		// It has not passed, though there is nothing more to say of it.
 		a.Summary.Checked++
+		return
 	}
+	a.Add(report.SubjectOf(o), news)
 }
 
 // workloadOf follows controllers up, as far as a Deployment, a CronJob or a custom resource.
 func (a *audit) workloadOf(o *rules.Object) types.UID {
-	uid, meta := o.UID, o.ObjectMeta
-	for range 2 {
-		ref := metav1.GetControllerOfNoCopy(meta)
-		if ref == nil || o.Kind == rules.StatefulSet || o.Kind == rules.DaemonSet || o.Kind == rules.Deployment || o.Kind == rules.CronJob {
-			break
-		}
-		uid = ref.UID
-		if meta, _ = a.view.Owner(o.Namespace, ref); meta == nil || ref.Kind != string(rules.ReplicaSet) && ref.Kind != string(rules.Job) {
-			break
-		}
+	owner := metav1.GetControllerOfNoCopy(o.ObjectMeta)
+	if owner == nil || o.Kind != rules.Pod && !isGoBetween(o.Kind) {
+		return o.UID
 	}
-	return uid
+	if !isGoBetween(rules.Kind(owner.Kind)) {
+		return owner.UID
+	}
+	if meta, _ := a.view.Owner(o.Namespace, owner); meta != nil {
+		owner = cmp.Or(metav1.GetControllerOfNoCopy(meta), owner)
+	}
+	return owner.UID
 }
+
+// isGoBetween reports a kind through which another workload makes its pods.
+func isGoBetween(kind rules.Kind) bool { return kind == rules.ReplicaSet || kind == rules.Job }

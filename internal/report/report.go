@@ -115,11 +115,21 @@ type Group struct {
 	Namespace string `json:"namespace"`
 	// Owner is KIND/NAME, or empty.
 	Owner string `json:"owner,omitempty"`
-	// LostBy is the least that destroys the data: "scale-down", "owner-delete" or "claim-delete".
-	LostBy string `json:"lostBy"`
+	// LostBy is the least that destroys the data.
+	LostBy Loss `json:"lostBy"`
 	// OptedOut says that a label "false" keeps these claims unprotected.
 	OptedOut bool `json:"optedOut,omitempty"`
 }
+
+// Loss is a way to lose a claim.
+type Loss string
+
+// The ways to lose a claim. Deleting its namespace counts as ClaimDelete.
+const (
+	ScaleDown   Loss = "scale-down"
+	OwnerDelete Loss = "owner-delete"
+	ClaimDelete Loss = "claim-delete"
+)
 
 // New returns an empty report.
 func New() *Report { return &Report{Findings: []rules.Finding{}} }

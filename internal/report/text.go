@@ -118,7 +118,7 @@ func (t text) exposure(e *Exposure) {
 	}
 	rows := [][]string{{"NAMESPACE", "OWNER", "CLAIMS", "SIZE", "LOST BY"}}
 	for _, group := range e.Groups[:min(len(e.Groups), mostRows)] {
-		lostBy := group.LostBy
+		lostBy := string(group.LostBy)
 		if group.OptedOut {
 			lostBy += ", opted out"
 		}
