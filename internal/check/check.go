@@ -34,7 +34,7 @@ func Judge(p *policy.Policy, set *manifest.Set, options Options) *report.Report 
 		p = p.Protecting()
 	}
 	r := report.New()
-	r.Line = set.Line
+	r.Source = set.Line
 
 	// All are mutated first, so that a look-up sees what would be stored.
 	requests := make([]*rules.Request, len(set.Objects))

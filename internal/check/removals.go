@@ -41,7 +41,7 @@ func judgeRemovals(p *policy.Policy, r *report.Report, set, earlier *manifest.Se
 		}
 		r.Add(subject, locate(findings, object))
 	}
-	r.Line = func(file string, line int) string { return cmp.Or(set.Line(file, line), earlier.Line(file, line)) }
+	r.Source = func(file string, line int) string { return cmp.Or(set.Line(file, line), earlier.Line(file, line)) }
 }
 
 func subjectOf(value manifest.Value) report.Subject {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -16,8 +15,11 @@ import (
 
 // Mutated describes what mutations made of an object. Before may be nil, for no diff.
 func Mutated(before, after runtime.Object, applied []rules.ID) Preview {
-	names := strings.ReplaceAll(strings.Trim(fmt.Sprint(applied), "[]"), " ", ", ")
-	preview := Preview{Subject: SubjectOf(rules.ObjectOf(after)), Would: "apply " + names, Mutations: applied}
+	names := make([]string, len(applied))
+	for i, id := range applied {
+		names[i] = string(id)
+	}
+	preview := Preview{Subject: SubjectOf(rules.ObjectOf(after)), Would: "apply " + strings.Join(names, ", "), Mutations: applied}
 	if before != nil {
 		preview.Diff = udiff.Unified("as written", "as stored", asYAML(before), asYAML(after))
 	}

@@ -1,14 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/holdfast-k8s/holdfast/internal/printable"
 	"github.com/holdfast-k8s/holdfast/internal/rules"
 )
-
-const homepage = "https://github.com/holdfast-k8s/holdfast"
 
 // topic says what a remark is about. Tools show it where a finding has its rule.
 type topic string
@@ -38,7 +35,7 @@ func (r *Report) remarks() (list []remark) {
 		list = append(list, remark{topic: notChecked, about: skipped.Resource, text: "Not checked: " + skipped.Resource + ": " + skipped.Reason})
 	}
 	if e := r.Exposure; e != nil && e.AtRisk.Claims > 0 {
-		list = append(list, remark{topic: exposed, about: "claims", text: fmt.Sprintf("%s can be destroyed for good by one command.", e.AtRisk)})
+		list = append(list, remark{topic: exposed, about: "claims", text: e.headline()})
 	}
 	for _, leftover := range r.Leftovers {
 		list = append(list, remark{topic: leftBehind, about: leftover.String(), text: leftover.String() + " " + leftover.Message})

@@ -24,8 +24,8 @@ type Report struct {
 
 	// Passed lists the objects that were judged and have no finding.
 	Passed []Subject `json:"-"`
-	// Line returns the text of a line of a file, or "". It may be nil.
-	Line func(file string, line int) string `json:"-"`
+	// Source returns the text of a line of a file, or "". It may be nil.
+	Source func(file string, line int) string `json:"-"`
 }
 
 // Summary is a report's tally.

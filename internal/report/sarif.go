@@ -12,6 +12,8 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/version"
 )
 
+const homepage = "https://github.com/holdfast-k8s/holdfast"
+
 type sarifLog struct {
 	Schema  string     `json:"$schema"`
 	Version string     `json:"version"`

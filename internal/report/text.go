@@ -16,6 +16,8 @@ const mostRows = 10
 // SGR codes.
 const bold, red, green, yellow = "1", "1;31", "32", "1;33"
 
+var levelColours = map[rules.Level]string{rules.Deny: red, rules.Warn: yellow}
+
 type text struct {
 	*table.Page
 	*Report
@@ -33,19 +35,21 @@ func (r *Report) writeText(w io.Writer, colour bool) error {
 		t.finding(finding)
 	}
 	t.previews()
-	if t.Gap(); len(r.NotChecked) > 0 {
+	t.Gap()
+	if len(r.NotChecked) > 0 {
 		var resources []string
 		for _, skipped := range r.NotChecked {
 			resources = append(resources, skipped.Resource)
 		}
 		t.Wrap("", "Not checked, as they could not be read: %s.", strings.Join(resources, ", "))
 	}
-	t.Page.Line("%s", r.Summary.sentence())
+	t.Line("%s", r.Summary.sentence())
 	return t.Err()
 }
 
 func (t text) paint(code, words string) string {
-	if words = printable.Line(words); !t.colour {
+	words = printable.Line(words)
+	if !t.colour {
 		return words
 	}
 	return "\x1b[" + code + "m" + words + "\x1b[0m"
@@ -53,12 +57,12 @@ func (t text) paint(code, words string) string {
 
 func (t text) finding(f rules.Finding) {
 	t.Gap()
-	level := t.paint(map[rules.Level]string{rules.Deny: red, rules.Warn: yellow}[f.Level], string(f.Level))
-	t.Raw(level + " " + t.paint(bold, string(f.Rule)) + printable.Line(": "+Subject{f.Kind, f.Namespace, f.Name}.String()))
+	level := t.paint(levelColours[f.Level], string(f.Level))
+	t.Raw(level + " " + t.paint(bold, string(f.Rule)) + ": " + printable.Line(subjectIn(f).String()))
 	if f.File == "" {
-		t.Page.Line("  at %s", f.Field)
+		t.Line("  at %s", f.Field)
 	} else {
-		t.Page.Line("  at %s:%d", f.File, f.Line)
+		t.Line("  at %s:%d", f.File, f.Line)
 		t.source(f)
 	}
 	t.Wrap("  ", "%s", f.Message)
@@ -89,10 +93,10 @@ func cutCopyable(fix string) (lead, copied string, found bool) {
 // source leaves out a line that may hold more than its field: a whole file may be on it, Secrets and all.
 func (t text) source(f rules.Finding) {
 	const longest = 160
-	if t.Report.Line == nil {
+	if t.Source == nil {
 		return
 	}
-	if line := strings.TrimSpace(t.Report.Line(f.File, f.Line)); line != "" && len(line) <= longest && !strings.Contains(line, "Secret") {
+	if line := strings.TrimSpace(t.Source(f.File, f.Line)); line != "" && len(line) <= longest && !strings.Contains(line, "Secret") {
 		t.Wrap("  | ", "%s", line)
 	}
 }
@@ -105,7 +109,7 @@ func (t text) exposure(e *Exposure) {
 	case e.AtRisk.Claims == 0:
 		t.Wrap("", "Of %s, none is known to be destroyed for good if deleted.", e.All)
 	default:
-		t.Raw(t.paint(red, fmt.Sprintf("%s can be destroyed for good by one command.", e.AtRisk)))
+		t.Raw(t.paint(red, e.headline()))
 		t.route("a scale-down", e.ScaleDown)
 		t.route("deleting an owner", e.WithOwner)
 		t.route("deleting a claim or a namespace", e.AtRisk)
@@ -137,20 +141,20 @@ func (t text) exposure(e *Exposure) {
 		t.Raw("The protect label switches volumes only while Holdfast's controller runs.")
 	}
 	for _, command := range e.Commands[:min(len(e.Commands), mostRows)] {
-		t.Page.Line("  %s", command)
+		t.Line("  %s", command)
 	}
 	t.more("  ", len(e.Commands))
 }
 
 func (t text) route(by string, lost Amount) {
 	if lost.Claims > 0 {
-		t.Page.Line("  by %-33s %s", by+":", lost)
+		t.Line("  by %-33s %s", by+":", lost)
 	}
 }
 
 func (t text) more(indent string, count int) {
 	if count > mostRows {
-		t.Page.Line("%sand %d more, which -o json lists", indent, count-mostRows)
+		t.Line("%sand %d more, which -o json lists", indent, count-mostRows)
 	}
 }
 
@@ -176,20 +180,31 @@ func (t text) previews() {
 		rest = rest[alike:]
 		t.Gap()
 		if alike > 1 {
-			t.Page.Line("preview: %s and %d more", preview.Subject, alike-1)
+			t.Line("preview: %s and %d more", preview.Subject, alike-1)
 		} else {
-			t.Page.Line("preview: %s", preview.Subject)
+			t.Line("preview: %s", preview.Subject)
 		}
 		t.Wrap("  ", "Holdfast would %s.", preview.Would)
-		for line := range strings.Lines(preview.Diff) {
-			line = strings.TrimSuffix(line, "\n")
-			if code := map[byte]string{'+': green, '-': red}[(line + " ")[0]]; code != "" {
-				t.Raw("  " + t.paint(code, line))
-			} else {
-				t.Page.Line("  %s", line)
-			}
+		t.diff(preview.Diff)
+	}
+}
+
+func (t text) diff(unified string) {
+	for line := range strings.Lines(unified) {
+		line = strings.TrimSuffix(line, "\n")
+		switch {
+		case strings.HasPrefix(line, "+"):
+			t.Raw("  " + t.paint(green, line))
+		case strings.HasPrefix(line, "-"):
+			t.Raw("  " + t.paint(red, line))
+		default:
+			t.Line("  %s", line)
 		}
 	}
+}
+
+func (e *Exposure) headline() string {
+	return e.AtRisk.String() + " can be destroyed for good by one command."
 }
 
 func (a Amount) String() string {

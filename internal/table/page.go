@@ -27,7 +27,8 @@ func (p *Page) Err() error { return p.err }
 
 // Raw prints a line as it is. The caller has made it printable.
 func (p *Page) Raw(line string) {
-	if p.open = line != ""; p.err == nil {
+	p.open = line != ""
+	if p.err == nil {
 		_, p.err = fmt.Fprintln(p.out, line)
 	}
 }
@@ -56,7 +57,8 @@ func (p *Page) Table(rows [][]string) {
 	for _, row := range rows[1:] {
 		t.Row(row...)
 	}
-	if p.open = true; p.err == nil {
+	p.open = true
+	if p.err == nil {
 		p.err = t.Flush()
 	}
 }

@@ -1,7 +1,8 @@
-// Package table prints aligned columns of text that users may have written.
+// Package table prints aligned columns and wrapped paragraphs of text that users may have written.
 package table
 
 import (
+	"cmp"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -29,9 +30,7 @@ func New(out io.Writer, header ...string) *Table {
 func (t *Table) Row(cells ...string) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
-		if row[i] = printable.Line(cell); cell == "" {
-			row[i] = "-"
-		}
+		row[i] = cmp.Or(printable.Line(cell), "-")
 		if i == len(t.widths) {
 			t.widths = append(t.widths, 0)
 		}
