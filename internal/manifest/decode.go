@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -88,7 +87,7 @@ func (p place) cause(n *yaml.Node, err error) string {
 		badTime   *time.ParseError
 	)
 	switch {
-	case slices.ContainsFunc([]error{resource.ErrFormatWrong, resource.ErrNumeric, resource.ErrSuffix}, func(e error) bool { return errors.Is(err, e) }):
+	case errors.Is(err, resource.ErrFormatWrong), errors.Is(err, resource.ErrNumeric), errors.Is(err, resource.ErrSuffix):
 		return "want a quantity, such as 10Gi or 500m"
 	case errors.As(err, &badBase64):
 		return "want base64"

@@ -24,27 +24,28 @@ func (o *Object) Line(field string) int {
 
 // Has reports whether a field is written, if only as null.
 func (o *Object) Has(field string) bool {
-	n := o.root
-	for field != "" && n != nil {
-		var step string
-		step, field = nextStep(field)
-		_, n = child(n, step)
-	}
-	return n != nil
+	_, written := find(o.root, field)
+	return written
 }
 
 func lineOf(n *yaml.Node, field string) int {
-	line := n.Line
+	line, _ := find(n, field)
+	return line
+}
+
+// find follows a field as far as it is written.
+func find(n *yaml.Node, field string) (line int, written bool) {
+	line = n.Line
 	for field != "" {
 		var step string
 		step, field = nextStep(field)
 		start, value := child(n, step)
 		if value == nil {
-			break
+			return line, false
 		}
 		n, line = value, start.Line
 	}
-	return line
+	return line, true
 }
 
 func nextStep(field string) (step, rest string) {

@@ -3,14 +3,13 @@ package report
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/holdfast-k8s/holdfast/internal/printable"
+	"github.com/holdfast-k8s/holdfast/internal/yamldoc"
 )
 
 var (
@@ -19,7 +18,7 @@ var (
 	keyword = regexp.MustCompile(`^(?i:y|yes|n|no|on|off|true|false|null)$`)
 )
 
-// writeYAML prints each value as a document with the same fields, in the same order, as its JSON.
+// writeYAML prints each struct as a document with the same fields, in the same order, as its JSON.
 func writeYAML[T any](w io.Writer, values ...T) error {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
@@ -29,13 +28,12 @@ func writeYAML[T any](w io.Writer, values ...T) error {
 		if err != nil {
 			return err
 		}
-		tokens := json.NewDecoder(bytes.NewReader(encoded))
-		tokens.UseNumber()
-		node, err := nextNode(tokens)
-		if err != nil {
-			return err
+		document := yamldoc.Documents(encoded)[0]
+		if document.Err != nil {
+			return document.Err
 		}
-		if err := encoder.Encode(node); err != nil {
+		unquoteWords(document.Root)
+		if err := encoder.Encode(document.Root); err != nil {
 			return err
 		}
 	}
@@ -47,37 +45,11 @@ func writeYAML[T any](w io.Writer, values ...T) error {
 	return err
 }
 
-func nextNode(tokens *json.Decoder) (*yaml.Node, error) {
-	token, err := tokens.Token()
-	if err != nil {
-		return nil, err
+func unquoteWords(n *yaml.Node) {
+	if plainWord.MatchString(n.Value) && !keyword.MatchString(n.Value) {
+		n.Style = 0
 	}
-	node := &yaml.Node{Kind: yaml.ScalarNode}
-	switch token := token.(type) {
-	case string:
-		if node.Value = token; !plainWord.MatchString(token) || keyword.MatchString(token) {
-			node.Style = yaml.DoubleQuotedStyle
-		}
-	case json.Number:
-		node.Value = token.String()
-	case bool:
-		node.Value = strconv.FormatBool(token)
-	case nil:
-		node.Value = "null"
-	case json.Delim:
-		if node.Kind = yaml.SequenceNode; token == '{' {
-			node.Kind = yaml.MappingNode
-		}
-		for tokens.More() {
-			child, err := nextNode(tokens)
-			if err != nil {
-				return nil, err
-			}
-			node.Content = append(node.Content, child)
-		}
-		_, err = tokens.Token()
-	default:
-		err = fmt.Errorf("unexpected JSON token %v", token)
+	for _, child := range n.Content {
+		unquoteWords(child)
 	}
-	return node, err
 }

@@ -107,7 +107,9 @@ func (s *simplifier) flatten(mapping *yaml.Node) *Error {
 			if sources[i].Kind != yaml.MappingNode {
 				return Errorf(key.Line, "<< merges mappings, not %s", Describe(sources[i]))
 			}
-			Pairs(sources[i])(func(key, value *yaml.Node) bool { set(key, value); return true })
+			for key, value := range Pairs(sources[i]) {
+				set(key, value)
+			}
 		}
 	}
 	mapping.Content = content
