@@ -24,11 +24,11 @@ and it is safe to run again.`,
 	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "`name` of Holdfast's namespace (default: found, else holdfast-system)")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would change, and write nothing")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		cluster, err := flags.connect()
+		live, err := flags.connect()
 		if err != nil {
 			return err
 		}
-		options.Config, options.Client, options.Out = cluster.config, cluster.client, cmd.OutOrStdout()
+		options.Config, options.Client, options.Out = live.config, live.client, cmd.OutOrStdout()
 		return cleanup.Run(cmd.Context(), options)
 	}
 	return cmd

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -15,6 +17,8 @@ import (
 
 // At client-go's default of 5 calls a second, a thousand pods would take minutes.
 const commandQPS, commandBurst = 50, 100
+
+var errNoCluster = errors.New("no cluster is configured: pass --kubeconfig or set KUBECONFIG")
 
 // reach says which namespaces a command can work in.
 type reach int
@@ -112,4 +116,11 @@ func loadConfig(loader clientcmd.ClientConfig) (*rest.Config, error) {
 	}
 	config.UserAgent = "holdfast/" + version.String()
 	return config, nil
+}
+
+func checkName(flag, name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%s: %q is not a name of at most 63 lower-case letters, digits and inner hyphens", flag, name)
+	}
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -23,12 +22,6 @@ import (
 const completionTimeout = 2 * time.Second
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp
-
-var statusResources = map[string]schema.GroupVersionResource{
-	"sts": appsv1.SchemeGroupVersion.WithResource("statefulsets"),
-	"ds":  appsv1.SchemeGroupVersion.WithResource("daemonsets"),
-	"pvc": corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"),
-}
 
 // addCompletion gives a command the completion of its arguments and of -n.
 func addCompletion(cmd *cobra.Command) {
@@ -74,7 +67,7 @@ func completeStatus(cmd *cobra.Command, args []string, typed string) ([]string, 
 	case !qualified:
 		return offered([]string{"ds/", "pvc/", "sts/"}, typed), noFiles | cobra.ShellCompDirectiveNoSpace
 	}
-	resource, known := statusResources[statusKinds[strings.ToLower(word)]]
+	resource, known := statusResource(word)
 	if !known {
 		return nil, noFiles
 	}

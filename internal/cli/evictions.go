@@ -42,11 +42,11 @@ longer at most. Pods left to Kubernetes' own controller are not listed.`,
 }
 
 func (c *evictionsCommand) run(cmd *cobra.Command) error {
-	cluster, err := c.connect()
+	live, err := c.connect()
 	if err != nil {
 		return err
 	}
-	pods, err := podmeta.In(cluster.config, cluster.namespace)
+	pods, err := podmeta.In(live.config, live.namespace)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (c *evictionsCommand) run(cmd *cobra.Command) error {
 	case c.allNamespaces:
 		_, err = fmt.Fprintln(cmd.ErrOrStderr(), "No eviction is pending.")
 	default:
-		_, err = fmt.Fprintf(cmd.ErrOrStderr(), "No eviction is pending in namespace %s; -A looks in all.\n", cluster.namespace)
+		_, err = fmt.Fprintf(cmd.ErrOrStderr(), "No eviction is pending in namespace %s; -A looks in all.\n", live.namespace)
 	}
 	return err
 }

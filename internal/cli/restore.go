@@ -62,47 +62,57 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case c.all == (len(args) == 1):
 		return errors.New("name one claim as NAMESPACE/CLAIM, or use -n NAMESPACE --all")
-	case c.all && c.as+c.volume != "":
+	case c.all && (c.as != "" || c.volume != ""):
 		return errors.New("--as and --volume are for one claim, not for --all")
 	case c.as != "" && len(validation.IsDNS1123Subdomain(c.as)) > 0:
 		return fmt.Errorf("--as: %q cannot be a claim's name", c.as)
 	}
-	cluster, err := c.connect()
+	live, err := c.connect()
 	if err != nil {
 		return err
 	}
-	namespace, claims := cluster.namespace, make([]string, len(args))
+	namespace, named := live.namespace, ""
 	if !c.all {
-		if namespace, claims[0], err = splitClaim(args[0], cluster); err != nil {
+		if namespace, named, err = splitClaim(args[0], live); err != nil {
 			return err
 		}
 	}
-	items, err := trash.List(cmd.Context(), cluster.client, namespace)
+	items, err := trash.List(cmd.Context(), live.client, namespace)
 	if err != nil {
 		return err
 	}
+	claims := []string{named}
 	if c.all {
-		for _, item := range items {
-			claims = append(claims, item.Claim)
-		}
-		if claims = slices.Compact(claims); len(claims) == 0 {
+		if len(items) == 0 {
 			return say(cmd, "The trash has nothing of namespace %s.", namespace)
 		}
+		claims = claimsIn(items)
 	}
 	var plans []*trash.Plan
 	var failures []error
+	// A missing namespace fails every claim in the same words.
+	told := map[string]bool{}
 	for _, claim := range claims {
-		plan, err := trash.Prepare(cmd.Context(), cluster.client, items, trash.Request{Namespace: namespace, Claim: claim, As: c.as, Volume: c.volume})
+		plan, err := trash.Prepare(cmd.Context(), live.client, items, trash.Request{Namespace: namespace, Claim: claim, As: c.as, Volume: c.volume})
 		if err == nil {
 			err = c.permitSwap(cmd, plan)
 		}
 		if err == nil {
 			plans = append(plans, plan)
-		} else if !slices.ContainsFunc(failures, func(earlier error) bool { return earlier.Error() == err.Error() }) {
+		} else if !told[err.Error()] {
+			told[err.Error()] = true
 			failures = append(failures, err)
 		}
 	}
-	return errors.Join(append(failures, c.carryOut(cmd, cluster, plans)...)...)
+	return errors.Join(append(failures, c.carryOut(cmd, live, plans)...)...)
+}
+
+// claimsIn names each claim of a sorted list once, however many generations it has.
+func claimsIn(items []trash.Item) (claims []string) {
+	for _, item := range items {
+		claims = append(claims, item.Claim)
+	}
+	return slices.Compact(claims)
 }
 
 func (c *restoreCommand) permitSwap(cmd *cobra.Command, plan *trash.Plan) error {
@@ -126,7 +136,7 @@ func (c *restoreCommand) permitSwap(cmd *cobra.Command, plan *trash.Plan) error 
 	return c.confirm(cmd, consequence+" Swap?")
 }
 
-func (c *restoreCommand) carryOut(cmd *cobra.Command, cluster *connection, plans []*trash.Plan) []error {
+func (c *restoreCommand) carryOut(cmd *cobra.Command, live *connection, plans []*trash.Plan) []error {
 	failures := make([]error, len(plans))
 	var printing sync.Mutex
 	var group errgroup.Group
@@ -134,7 +144,7 @@ func (c *restoreCommand) carryOut(cmd *cobra.Command, cluster *connection, plans
 	for i, plan := range plans {
 		group.Go(func() error {
 			name := plan.Namespace + "/" + plan.As
-			outcome, err := c.restore(cmd.Context(), cluster, plan, func(move string) {
+			outcome, err := c.restore(cmd.Context(), live, plan, func(move string) {
 				printing.Lock()
 				defer printing.Unlock()
 				cmd.PrintErrln(printable.Line(name + ": " + move))
@@ -154,7 +164,7 @@ func (c *restoreCommand) carryOut(cmd *cobra.Command, cluster *connection, plans
 	return failures
 }
 
-func (c *restoreCommand) restore(ctx context.Context, cluster *connection, plan *trash.Plan, progress func(string)) (outcome string, err error) {
+func (c *restoreCommand) restore(ctx context.Context, live *connection, plan *trash.Plan, progress func(string)) (outcome string, err error) {
 	switch {
 	case plan.Done:
 		return "is already restored on", nil
@@ -163,7 +173,7 @@ func (c *restoreCommand) restore(ctx context.Context, cluster *connection, plan 
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	if err = plan.Run(ctx, cluster.client, progress); err != nil && ctx.Err() != nil {
+	if err = plan.Run(ctx, live.client, progress); err != nil && ctx.Err() != nil {
 		err = errors.New("not finished; the data is safe, and the same command carries on from here")
 	}
 	return "restored on", err

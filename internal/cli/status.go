@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/holdfast-k8s/holdfast/internal/cluster"
 	"github.com/holdfast-k8s/holdfast/internal/installation"
@@ -18,12 +21,28 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/status"
 )
 
-// statusKinds maps kubectl's spellings to the short one.
-var statusKinds = map[string]string{
-	"sts": "sts", "statefulset": "sts", "statefulsets": "sts",
-	"ds": "ds", "daemonset": "ds", "daemonsets": "ds",
-	"pvc": "pvc", "persistentvolumeclaim": "pvc", "persistentvolumeclaims": "pvc",
+// The resources that status explains.
+var (
+	statefulSets = appsv1.SchemeGroupVersion.WithResource("statefulsets")
+	daemonSets   = appsv1.SchemeGroupVersion.WithResource("daemonsets")
+	volumeClaims = corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims")
+)
+
+// statusResource takes any of kubectl's spellings.
+func statusResource(word string) (resource schema.GroupVersionResource, known bool) {
+	switch strings.TrimSuffix(strings.ToLower(word), ".apps") {
+	case "sts", "statefulset", "statefulsets":
+		return statefulSets, true
+	case "ds", "daemonset", "daemonsets":
+		return daemonSets, true
+	case "pvc", "persistentvolumeclaim", "persistentvolumeclaims":
+		return volumeClaims, true
+	}
+	return resource, false
 }
+
+// rowsFrom names the resource without which every row about a set would be wrong.
+var rowsFrom = map[schema.GroupVersionResource]string{statefulSets: "persistentvolumeclaims", daemonSets: "pods"}
 
 type statusCommand struct {
 	*clusterFlags
@@ -63,11 +82,11 @@ With no argument, check the installation, and exit with 1 if a check fails.`,
 
 func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	word, name, _ := strings.Cut(strings.Join(args, "/"), "/")
-	kind := statusKinds[strings.TrimSuffix(strings.ToLower(word), ".apps")]
+	resource, known := statusResource(word)
 	switch {
-	case len(args) > 0 && (kind == "" || name == ""):
+	case len(args) > 0 && (!known || name == ""):
 		return fmt.Errorf("%q is not sts/NAME, ds/NAME or pvc/NAME", strings.Join(args, " "))
-	case cmd.Flags().Changed("replicas") && (kind != "sts" || c.replicas < 0):
+	case cmd.Flags().Changed("replicas") && (resource != statefulSets || c.replicas < 0):
 		return errors.New("--replicas takes a number of 0 or more, and sts/NAME")
 	}
 	live, err := c.connect()
@@ -78,14 +97,14 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if kind == "" {
+	if len(args) == 0 {
 		health := status.OfInstallation(cmd.Context(), live.client, state)
 		if err := c.print(cmd, health); err != nil || health.Healthy() {
 			return err
 		}
 		return exitFindings
 	}
-	result, err := c.ofObject(cmd, live, state, kind, name)
+	result, err := c.ofObject(cmd, live, state, resource, name)
 	if apierrors.IsNotFound(err) {
 		return fmt.Errorf("%w in namespace %s", err, live.namespace)
 	} else if err != nil {
@@ -94,7 +113,7 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	return c.print(cmd, result)
 }
 
-func (c *statusCommand) ofObject(cmd *cobra.Command, live *connection, state *installation.State, kind, name string) (writable, error) {
+func (c *statusCommand) ofObject(cmd *cobra.Command, live *connection, state *installation.State, resource schema.GroupVersionResource, name string) (writable, error) {
 	ctx, apps := cmd.Context(), live.client.AppsV1()
 	p, err := choosePolicy(cmd, c.policyFile, state)
 	if err != nil {
@@ -104,15 +123,15 @@ func (c *statusCommand) ofObject(cmd *cobra.Command, live *connection, state *in
 	if err != nil {
 		return nil, err
 	}
-	// Without these, every row would be wrong.
-	if err := survey.Refused()[map[string]string{"sts": "persistentvolumeclaims", "ds": "pods"}[kind]]; err != nil {
+	refused := survey.Refused()
+	if err := refused[rowsFrom[resource]]; err != nil {
 		return nil, err
 	}
-	if refused := survey.Refused(); len(refused) > 0 {
+	if len(refused) > 0 {
 		cmd.PrintErrln("note: not checked, as you may not list them:", strings.Join(slices.Sorted(maps.Keys(refused)), ", "))
 	}
-	switch kind {
-	case "sts":
+	switch resource {
+	case statefulSets:
 		set, err := apps.StatefulSets(live.namespace).Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
@@ -122,7 +141,7 @@ func (c *statusCommand) ofObject(cmd *cobra.Command, live *connection, state *in
 			scaleTo = &c.replicas
 		}
 		return status.OfStatefulSet(p, survey.View(), set, scaleTo), nil
-	case "ds":
+	case daemonSets:
 		set, err := apps.DaemonSets(live.namespace).Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err

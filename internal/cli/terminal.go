@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/holdfast-k8s/holdfast/internal/cluster"
+	"github.com/holdfast-k8s/holdfast/internal/printable"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -17,6 +18,12 @@ func isTerminal(w io.Writer) bool {
 }
 
 func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
+
+// say prints a line of a command's result.
+func say(cmd *cobra.Command, format string, args ...any) error {
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), printable.Lines(fmt.Sprintf(format, args...)))
+	return err
+}
 
 // survey reads a cluster, showing progress on one line of a terminal.
 func (c *connection) survey(cmd *cobra.Command, options cluster.SurveyOptions) (*cluster.Survey, error) {

@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-k8s/holdfast/internal/report"
 	"github.com/holdfast-k8s/holdfast/internal/trash"
@@ -23,11 +25,11 @@ func newTrashCommand() *cobra.Command {
 	}
 	flags, output := addClusterFlags(cmd, oneOrAllNamespaces), addChoice(cmd, "output", "o", "output format", "table", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		cluster, err := flags.connect()
+		live, err := flags.connect()
 		if err != nil {
 			return err
 		}
-		switch items, err := trash.List(cmd.Context(), cluster.client, cluster.namespace); {
+		switch items, err := trash.List(cmd.Context(), live.client, live.namespace); {
 		case err != nil:
 			return err
 		case output.value == "json":
@@ -37,7 +39,7 @@ func newTrashCommand() *cobra.Command {
 		case flags.allNamespaces:
 			cmd.PrintErrln("The trash is empty.")
 		default:
-			cmd.PrintErrf("The trash has nothing of namespace %s; -A looks in all.\n", cluster.namespace)
+			cmd.PrintErrf("The trash has nothing of namespace %s; -A looks in all.\n", live.namespace)
 		}
 		return nil
 	}
@@ -51,15 +53,15 @@ func onItem(cmd *cobra.Command, act func(*cobra.Command, *connection, trash.Item
 	volume := cmd.Flags().String("volume", "", "`name` of the volume, if several generations share the claim's")
 	cmd.Args = cobra.ExactArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		cluster, err := flags.connect()
+		live, err := flags.connect()
 		if err != nil {
 			return err
 		}
-		namespace, claim, err := splitClaim(args[0], cluster)
+		namespace, claim, err := splitClaim(args[0], live)
 		if err != nil {
 			return err
 		}
-		items, err := trash.List(cmd.Context(), cluster.client, namespace)
+		items, err := trash.List(cmd.Context(), live.client, namespace)
 		if err != nil {
 			return err
 		}
@@ -67,9 +69,21 @@ func onItem(cmd *cobra.Command, act func(*cobra.Command, *connection, trash.Item
 		if err != nil {
 			return err
 		}
-		return act(cmd, cluster, item)
+		return act(cmd, live, item)
 	}
 	return cmd
+}
+
+// splitClaim reads NAMESPACE/CLAIM, or CLAIM in the connection's namespace.
+func splitClaim(argument string, live *connection) (namespace, claim string, err error) {
+	namespace, claim, qualified := strings.Cut(argument, "/")
+	if !qualified {
+		namespace, claim = live.namespace, argument
+	}
+	if len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(claim)) > 0 {
+		return "", "", fmt.Errorf("%q is not NAMESPACE/CLAIM", argument)
+	}
+	return namespace, claim, nil
 }
 
 func newExtendCommand() *cobra.Command {
@@ -80,11 +94,11 @@ func newExtendCommand() *cobra.Command {
 		Example: "  holdfast trash extend databases/data-db-2 --by 720h",
 	}
 	by := cmd.Flags().Duration("by", 7*24*time.Hour, "how much time to add")
-	return onItem(cmd, func(cmd *cobra.Command, cluster *connection, item trash.Item) error {
+	return onItem(cmd, func(cmd *cobra.Command, live *connection, item trash.Item) error {
 		if *by <= 0 {
 			return errors.New("--by must be above zero; to end the window, use holdfast trash purge")
 		}
-		end, err := trash.Extend(cmd.Context(), cluster.client, item, *by, time.Now())
+		end, err := trash.Extend(cmd.Context(), live.client, item, *by, time.Now())
 		if err != nil {
 			return err
 		}
@@ -106,12 +120,12 @@ func newPurgeCommand() *cobra.Command {
 		Example: "  holdfast trash purge databases/data-db-2",
 	}
 	asker := addAsker(cmd)
-	return onItem(cmd, func(cmd *cobra.Command, cluster *connection, item trash.Item) error {
+	return onItem(cmd, func(cmd *cobra.Command, live *connection, item trash.Item) error {
 		question := fmt.Sprintf("Claim %s/%s (%s) is on volume %s.\nIf it is purged, %s. Purge it?", item.Namespace, item.Claim, item.Size, item.Volume, consequences[item.Then])
 		if err := asker.confirm(cmd, question); err != nil {
 			return err
 		}
-		if err := trash.Purge(cmd.Context(), cluster.client, item, time.Now()); err != nil {
+		if err := trash.Purge(cmd.Context(), live.client, item, time.Now()); err != nil {
 			return err
 		}
 		return say(cmd, "%s/%s purged; %s", item.Namespace, item.Claim, consequences[item.Then])

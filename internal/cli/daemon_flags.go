@@ -2,14 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -19,8 +16,6 @@ import (
 
 // podNamespaceFile is mounted into every pod that has a service account.
 const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
-
-var errNoCluster = errors.New("no cluster is configured: pass --kubeconfig or set KUBECONFIG")
 
 // daemonFlags are the flags that the long-running commands share.
 type daemonFlags struct {
@@ -62,11 +57,4 @@ func (f *daemonFlags) ownNamespace() (string, error) {
 
 func (f *daemonFlags) restConfig() (*rest.Config, error) {
 	return loadConfig(kubeconfigLoader(f.kubeconfig, &clientcmd.ConfigOverrides{}))
-}
-
-func checkName(flag, name string) error {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return fmt.Errorf("%s: %q is not a name of at most 63 lower-case letters, digits and inner hyphens", flag, name)
-	}
-	return nil
 }

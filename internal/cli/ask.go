@@ -3,26 +3,12 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-k8s/holdfast/internal/printable"
 )
-
-// splitClaim reads NAMESPACE/CLAIM, or CLAIM in the connection's namespace.
-func splitClaim(argument string, cluster *connection) (namespace, claim string, err error) {
-	namespace, claim, qualified := strings.Cut(argument, "/")
-	if !qualified {
-		namespace, claim = cluster.namespace, argument
-	}
-	if len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(claim)) > 0 {
-		return "", "", fmt.Errorf("%q is not NAMESPACE/CLAIM", argument)
-	}
-	return namespace, claim, nil
-}
 
 var errDeclined = errors.New("not confirmed, so nothing was changed; --yes skips the question")
 
@@ -61,10 +47,4 @@ func (a *asker) confirm(cmd *cobra.Command, question string) error {
 	}
 	cmd.PrintErrln()
 	return errDeclined
-}
-
-// say prints a line of a command's result.
-func say(cmd *cobra.Command, format string, args ...any) error {
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), printable.Lines(fmt.Sprintf(format, args...)))
-	return err
 }
