@@ -58,8 +58,8 @@ func (c *auditCommand) run(cmd *cobra.Command) error {
 	if _, answer := survey.View().Namespace(live.namespace); answer == rules.Absent && live.namespace != "" {
 		return fmt.Errorf("there is no namespace %s", live.namespace)
 	}
-	if len(survey.Objects) == 0 && len(survey.Refused()) > 0 {
-		return fmt.Errorf("nothing could be read; if your role is for one namespace, name it with -n: %w", survey.Refused()["pods"])
+	if refusal := survey.Refused()["pods"]; refusal != nil && len(survey.Objects) == 0 {
+		return fmt.Errorf("nothing could be read; if your role is for one namespace, name it with -n: %w", refusal)
 	}
 	return c.conclude(cmd, audit.Judge(survey, options))
 }
