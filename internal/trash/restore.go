@@ -140,7 +140,7 @@ func (p *Plan) read(ctx context.Context, client kubernetes.Interface) (s state, 
 	return s, nil
 }
 
-func (p *Plan) make(ctx context.Context, client kubernetes.Interface, m move, s state) (err error) {
+func (p *Plan) make(ctx context.Context, client kubernetes.Interface, m move, s state) error {
 	record := volumes.UndoOf(s.volume)
 	switch m {
 	case mark:
@@ -157,7 +157,8 @@ func (p *Plan) make(ctx context.Context, client kubernetes.Interface, m move, s 
 	case swap:
 		return p.swap(ctx, client, s)
 	case create:
-		_, err = client.CoreV1().PersistentVolumeClaims(p.Namespace).Create(ctx, p.newClaim(s.volume, record), metav1.CreateOptions{FieldManager: cluster.FieldManager})
+		_, err := client.CoreV1().PersistentVolumeClaims(p.Namespace).Create(ctx, p.newClaim(s.volume, record), metav1.CreateOptions{FieldManager: cluster.FieldManager})
+		return err
 	case protect:
 		return label(ctx, client, s.claim)
 	case bind:
@@ -167,7 +168,7 @@ func (p *Plan) make(ctx context.Context, client kubernetes.Interface, m move, s 
 		bound.Spec.ClaimRef = volumes.Reference(s.claim)
 		return cluster.SaveVolume(ctx, client, s.volume, bound)
 	}
-	return err
+	return nil
 }
 
 func label(ctx context.Context, client kubernetes.Interface, claim *corev1.PersistentVolumeClaim) error {

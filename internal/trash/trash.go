@@ -72,23 +72,34 @@ func List(ctx context.Context, client kubernetes.Interface, namespace string) ([
 
 // Choose picks a claim's item. A volume's name is needed only among several generations.
 func Choose(items []Item, namespace, claim, volume string) (Item, error) {
-	var names []string
-	var chosen Item
+	var matches []Item
 	for _, item := range items {
 		if item.Namespace == namespace && item.Claim == claim && (volume == "" || item.Volume == volume) {
-			chosen, names = item, append(names, fmt.Sprintf("  --volume %s  (%s, deleted %s)", item.Volume, item.Size, item.DeletedAt.Format(time.RFC3339)))
+			matches = append(matches, item)
 		}
 	}
 	name := rules.ShellWord(namespace + "/" + claim)
 	switch {
-	case len(names) == 0 && volume != "":
+	case len(matches) == 0 && volume != "":
 		return Item{}, fmt.Errorf("the trash has no volume %s of claim %s; see holdfast trash -A", rules.ShellWord(volume), name)
-	case len(names) == 0:
+	case len(matches) == 0:
 		return Item{}, fmt.Errorf("claim %s is not in the trash: it was not protected, its window has ended, or it is not gone yet; see holdfast trash -A", name)
-	case len(names) > 1:
-		return Item{}, fmt.Errorf("the trash has %d generations of claim %s; choose one:\n%s", len(names), name, strings.Join(names, "\n"))
+	case len(matches) > 1:
+		return Item{}, fmt.Errorf("the trash has %d generations of claim %s; choose one:\n%s", len(matches), name, choices(matches))
 	}
-	return chosen, nil
+	return matches[0], nil
+}
+
+func choices(generations []Item) string {
+	var lines []string
+	for _, item := range generations {
+		when := "at an unknown time"
+		if !item.DeletedAt.IsZero() {
+			when = item.DeletedAt.Format(time.RFC3339)
+		}
+		lines = append(lines, fmt.Sprintf("  --volume %s  (%s, deleted %s)", item.Volume, item.Size, when))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Extend adds time to an item's window, and returns its new end. It calls off an unfinished restore.
@@ -123,8 +134,12 @@ func edit(ctx context.Context, client kubernetes.Interface, item Item, now time.
 		if record.Restoring() && !listed.Restoring() {
 			return fmt.Errorf("a restore of volume %s has just begun", item.Volume)
 		}
+		name := item.Claim
+		if record.Restore != nil {
+			name = record.Restore.As
+		}
 		// The phase lags: a claim that was restored a moment ago still shows as released.
-		claim, err := cluster.IfFound(client.CoreV1().PersistentVolumeClaims(item.Namespace).Get(ctx, cmp.Or(record.Restore, &volumes.Restore{As: item.Claim}).As, metav1.GetOptions{}))
+		claim, err := cluster.IfFound(client.CoreV1().PersistentVolumeClaims(item.Namespace).Get(ctx, name, metav1.GetOptions{}))
 		if err != nil {
 			return err
 		}
