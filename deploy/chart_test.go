@@ -103,7 +103,8 @@ func parse(t *testing.T, manifests []byte) map[string]unstructured.Unstructured 
 		if errors.Is(err, io.EOF) {
 			return objects
 		}
-		if must(t, err); o.Object != nil {
+		must(t, err)
+		if o.Object != nil {
 			objects[o.GetKind()+"/"+o.GetNamespace()+"/"+o.GetName()] = o
 		}
 	}

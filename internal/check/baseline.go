@@ -32,7 +32,7 @@ func baselineOf(p *policy.Policy, set *manifest.Set, options Options) baseline {
 	case options.Live != nil:
 		stored := options.Live.View()
 		overlay := slices.DeleteFunc(files, func(object runtime.Object) bool { return isSettled(object, stored) })
-		return baseline{bySubject(options.Live.Objects), true, options.Live.View(overlay...)}
+		return baseline{stored: bySubject(options.Live.Objects), live: true, view: options.Live.View(overlay...)}
 	case options.Against == nil:
 		return baseline{view: cluster.NewStatic(files)}
 	}

@@ -19,8 +19,6 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/keys"
 )
 
-var patchOptions = metav1.PatchOptions{FieldManager: cluster.FieldManager}
-
 // forgetOriginals leaves mutated templates as they are, because any change to one restarts its workload.
 func forgetOriginals(ctx context.Context, j *job) error {
 	client, err := metadata.NewForConfig(j.Config)

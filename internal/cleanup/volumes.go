@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,8 +17,6 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/keys"
 	"github.com/holdfast-k8s/holdfast/internal/volumes"
 )
-
-const pollInterval, patience = 100 * time.Millisecond, 2 * time.Minute
 
 func stopRecycling(ctx context.Context, j *job) error {
 	return eachRecorded(ctx, j, keys.Recycling, func(ctx context.Context, volume *corev1.PersistentVolume) error {

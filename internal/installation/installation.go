@@ -1,10 +1,11 @@
-// Package installation names the objects that make up an installed Holdfast.
+// Package installation names the objects that make up an installed Holdfast, and reads them.
 package installation
 
 import (
 	"context"
 	"fmt"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
@@ -39,20 +40,28 @@ func (c Component) Selector() string {
 }
 
 // Namespace returns the namespace that the webhook configuration points to, or
-// else that of one of Holdfast's Deployments, or else the default.
+// else that of the controller's Deployment, or else the default.
 func Namespace(ctx context.Context, client kubernetes.Interface) (string, error) {
 	configuration, err := cluster.IfFound(client.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(ctx, registration.Name, metav1.GetOptions{}))
 	if err != nil {
 		return "", err
 	}
-	if configuration != nil && len(configuration.Webhooks) > 0 && configuration.Webhooks[0].ClientConfig.Service != nil {
-		return configuration.Webhooks[0].ClientConfig.Service.Namespace, nil
+	if service := calledService(configuration); service != nil {
+		return service.Namespace, nil
 	}
 	deployments, err := client.AppsV1().Deployments(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + Controller.Deployment()})
 	if err != nil || len(deployments.Items) == 0 {
 		return DefaultNamespace, err
 	}
 	return deployments.Items[0].Namespace, nil
+}
+
+// calledService returns nil if there is no configuration, or if it calls a URL.
+func calledService(configuration *admissionv1.ValidatingWebhookConfiguration) *admissionv1.ServiceReference {
+	if configuration == nil || len(configuration.Webhooks) == 0 {
+		return nil
+	}
+	return configuration.Webhooks[0].ClientConfig.Service
 }
 
 // ImageOf returns the image of one of Holdfast's own pods.

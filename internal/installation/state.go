@@ -41,7 +41,7 @@ func Inspect(ctx context.Context, client kubernetes.Interface) (*State, error) {
 	group := client.AdmissionregistrationV1()
 	s.Validating = read(ctx, s, "validatingwebhookconfigurations", group.ValidatingWebhookConfigurations().Get, registration.Name)
 	s.Mutating = read(ctx, s, "mutatingwebhookconfigurations", group.MutatingWebhookConfigurations().Get, registration.Name)
-	if service := s.calledService(); service != nil {
+	if service := calledService(s.Validating); service != nil {
 		s.Namespace = service.Namespace
 	} else if namespace, err := Namespace(ctx, client); err == nil {
 		// Without a configuration, a Deployment still tells where Holdfast is.
@@ -66,13 +66,6 @@ func read[T any](ctx context.Context, s *State, resource string, get func(contex
 		s.err = fmt.Errorf("reading %s: %w", resource, err)
 	}
 	return object
-}
-
-func (s *State) calledService() *admissionv1.ServiceReference {
-	if s.Validating == nil || len(s.Validating.Webhooks) == 0 {
-		return nil
-	}
-	return s.Validating.Webhooks[0].ClientConfig.Service
 }
 
 // Policy returns the installed policy, or else the default one.
@@ -113,5 +106,5 @@ func (s *State) ControllerIsGone() bool {
 
 // WebhookIsGone reports configurations that call a Service which does not exist.
 func (s *State) WebhookIsGone() bool {
-	return s.Service == nil && s.Refused["services"] == nil && (s.Validating == nil || s.calledService() != nil)
+	return s.Service == nil && s.Refused["services"] == nil && (s.Validating == nil || calledService(s.Validating) != nil)
 }

@@ -61,13 +61,19 @@ func OfDaemonSet(view rules.Cluster, set *appsv1.DaemonSet, revisions []appsv1.C
 		}
 		for _, pod := range byNode[node.Name] {
 			current := isUpToDate(pod, &wanted)
-			s.Nodes = append(s.Nodes, Node{node.Name, verdict.MayKeepRunning, pod.Name, &current, cmp.Or(whyNot(verdict), whyUnwell(pod), whyOld(set, current))})
+			s.Nodes = append(s.Nodes, Node{
+				Node: node.Name, ShouldRun: verdict.MayKeepRunning, Pod: pod.Name, UpToDate: &current,
+				Why: cmp.Or(whyNot(verdict), whyUnwell(pod), whyOld(set, current)),
+			})
 		}
 		delete(byNode, node.Name)
 	}
+	why := "no such node"
+	if !complete {
+		why = nodeNotChecked
+	}
 	for _, name := range slices.Sorted(maps.Keys(byNode)) {
 		for _, pod := range byNode[name] {
-			why := map[bool]string{true: "no such node", false: nodeNotChecked}[complete]
 			s.Nodes = append(s.Nodes, Node{Node: name, Pod: pod.Name, UpToDate: new(isUpToDate(pod, &wanted)), Why: why})
 		}
 	}

@@ -59,6 +59,7 @@ const mostEmptyRows = 100
 // OfStatefulSet uses the webhook's own forecast. ScaleTo may be nil.
 func OfStatefulSet(p *policy.Policy, view rules.Cluster, set *appsv1.StatefulSet, scaleTo *int32) *StatefulSet {
 	o, scaled := rules.ObjectOf(set), set.DeepCopy()
+	// A scale to zero tells the fate of every ordinal.
 	scaled.Spec.Replicas = cmp.Or(scaleTo, new(int32))
 	scale := &rules.Request{Operation: rules.Update, Old: o, Object: rules.ObjectOf(scaled), Cluster: view}
 	retained := ptr.Deref(set.Spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenScaled: "Retain", WhenDeleted: "Retain"})
@@ -73,7 +74,8 @@ func OfStatefulSet(p *policy.Policy, view rules.Cluster, set *appsv1.StatefulSet
 	onScale, onDelete := fates(scale), fates(&rules.Request{Operation: rules.Delete, Object: o, Cluster: view})
 	for i := range s.Rows {
 		if row := &s.Rows[i]; row.Claim != "" {
-			row.OnScaleDown, row.OnDelete = cmp.Or(row.OnScaleDown, onScale[row.Claim], kept), cmp.Or(row.OnDelete, onDelete[row.Claim], kept)
+			row.OnScaleDown = cmp.Or(row.OnScaleDown, onScale[row.Claim], kept)
+			row.OnDelete = cmp.Or(row.OnDelete, onDelete[row.Claim], kept)
 		}
 	}
 	return s
@@ -101,7 +103,8 @@ func rowsOf(view rules.Cluster, set *appsv1.StatefulSet) []Row {
 			row.Pod, row.PodState = pod.Name, stateOf(pod)
 		}
 		row.Leftover = !wanted.Has(row.Ordinal)
-		rows, shown[row.Ordinal] = append(rows, row), true
+		rows = append(rows, row)
+		shown[row.Ordinal] = true
 	}
 	for _, claim := range retention.Members(set, view) {
 		size := retention.SizeOf(claim.PersistentVolumeClaim)
