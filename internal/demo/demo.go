@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/holdfast-k8s/holdfast/internal/rules"
+	"github.com/holdfast-k8s/holdfast/internal/table"
 )
 
 // A scene tells one story, and depends on no other scene.
@@ -40,9 +41,9 @@ type Options struct {
 
 // Run plays every scene. However it ends, no process or file is left behind.
 func Run(ctx context.Context, options Options) error {
-	out := &screen{out: options.Out}
+	out := screen{table.NewPage(options.Out)}
 	out.say("This demo runs a real Kubernetes control plane on this machine, with three simulated nodes. It touches no cluster of yours.")
-	out.gap()
+	out.Gap()
 	s, err := newStage(ctx, out, options.Progress)
 	if err != nil {
 		return unlessInterrupted(ctx, err)
@@ -61,7 +62,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	s.heading("Next")
 	s.say("Try it by hand with 'holdfast demo --keep', or judge your own manifests with 'holdfast check PATH'.")
-	return s.err
+	return s.Err()
 }
 
 func (s *stage) perform(ctx context.Context, scene scene) error {
@@ -70,20 +71,20 @@ func (s *stage) perform(ctx context.Context, scene scene) error {
 	if err := scene.play(ctx, s); err != nil {
 		return err
 	}
-	return s.err
+	return s.Err()
 }
 
 func (s *stage) keep(ctx context.Context) error {
 	s.heading("The cluster is yours")
 	s.say("In another terminal:")
-	s.gap()
-	s.line(indent + "export KUBECONFIG=" + rules.ShellWord(s.cluster.Kubeconfig))
-	s.line(indent + "cd " + rules.ShellWord(s.dir))
-	s.line(indent + rules.ShellWord(s.kubectlPath) + " get statefulsets,pods,pvc -A")
-	s.gap()
+	s.Gap()
+	s.Line(indent+"export KUBECONFIG=%s", rules.ShellWord(s.cluster.Kubeconfig))
+	s.Line(indent+"cd %s", rules.ShellWord(s.dir))
+	s.Line(indent+"%s get statefulsets,pods,pvc -A", rules.ShellWord(s.kubectlPath))
+	s.Gap()
 	s.say("That folder holds the manifests, and policy.yaml, which is reloaded when you edit it. Ctrl-C stops everything and removes it.")
-	if s.err != nil {
-		return s.err
+	if err := s.Err(); err != nil {
+		return err
 	}
 	select {
 	case <-ctx.Done():

@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/holdfast-k8s/holdfast/internal/table"
 )
 
 func TestDemoPlaysThenKeepsTheClusterUntilInterrupted(t *testing.T) {
@@ -39,8 +41,8 @@ func TestDemoPlaysThenKeepsTheClusterUntilInterrupted(t *testing.T) {
 			interrupt()
 		}
 		// The paths printed at the end are as long as this machine makes them.
-		if kubeconfig == "" && len(line) > width {
-			t.Errorf("wider than %d columns: %s", width, line)
+		if kubeconfig == "" && len(line) > table.Width {
+			t.Errorf("wider than %d columns: %s", table.Width, line)
 		}
 	}
 	if err := lines.Err(); err != nil {

@@ -28,7 +28,7 @@ func playAffinity(ctx context.Context, s *stage) error {
 		return err
 	}
 	s.say("Holdfast added the pool to each term; as a term of its own, it would have widened the choice. The API server stored:")
-	s.gap()
+	s.Gap()
 	s.answer("   " + strings.Join(terms, "\nor "))
 	told := []string{"zone In [zone-a] and pool In [storage]", "zone In [zone-b] and pool In [storage]"}
 	if !slices.Equal(terms, told) {

@@ -3,8 +3,6 @@ package demo
 import (
 	"context"
 	"fmt"
-	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,23 +61,18 @@ func playEviction(ctx context.Context, s *stage) error {
 	return s.run(ctx, fmt.Sprintf("kubectl taint node %s %s-", node, taint))
 }
 
-// showEvictionHeldBy waits for a hold, then prints what "holdfast evictions" does.
+// showEvictionHeldBy waits for a hold, and then shows it.
 func (s *stage) showEvictionHeldBy(ctx context.Context, namespace, hold string) error {
 	pods, err := podmeta.In(s.cluster.Config, namespace)
 	if err != nil {
 		return err
 	}
-	var pending []evictions.Eviction
-	err = await(ctx, "an eviction held by the "+hold, func(ctx context.Context) (done bool, err error) {
-		pending, err = evictions.List(ctx, pods)
+	err = await(ctx, "an eviction held by the "+hold, func(ctx context.Context) (bool, error) {
+		pending, err := evictions.List(ctx, pods)
 		return len(pending) == 1 && pending[0].HeldBy == hold, err
 	})
 	if err != nil {
 		return err
 	}
-	var table strings.Builder
-	err = evictions.NewTable(&table, false).Print(pending, time.Now())
-	s.command("holdfast evictions -n " + namespace)
-	s.answer(table.String())
-	return err
+	return s.run(ctx, "holdfast evictions -n "+namespace)
 }

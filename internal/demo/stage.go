@@ -38,7 +38,7 @@ var nodes = []sandbox.Node{
 
 // stage is what scenes play on: a cluster with Holdfast in it, and a screen.
 type stage struct {
-	*screen
+	screen
 	cluster *sandbox.Sandbox
 	// dir holds a copy of the manifests. kubectl runs there.
 	dir          string
@@ -47,7 +47,7 @@ type stage struct {
 	close        func()
 }
 
-func newStage(ctx context.Context, out *screen, progress io.Writer) (*stage, error) {
+func newStage(ctx context.Context, out screen, progress io.Writer) (*stage, error) {
 	kubectl, err := sandbox.Binary(ctx, "kubectl", progress)
 	if err != nil {
 		return nil, err
