@@ -1,7 +1,7 @@
 // Package policy reads the policy file, and says what it comes to for a namespace.
 //
 // A new setting needs a field in Settings or Policy, an entry in one of the
-// field tables of parse.go, and a property in policy.schema.json.
+// decoder's tables of fields, and a property in policy.schema.json.
 package policy
 
 import (

@@ -2,7 +2,7 @@ summary: A volume has a Recycle policy that cannot be carried out.
 finds: |
   A PersistentVolume with the reclaim policy `Recycle` whose source is neither
   NFS nor `hostPath`. The webhook is never sent volumes, so this rule is for
-  `holdfast check`.
+  `holdfast check` and `holdfast audit`.
 why: |
   The API server accepts it, but Kubernetes has no recycler for CSI or local
   volumes. Once released, the volume goes to `Failed`, with its data still on

@@ -1,9 +1,9 @@
 summary: A volume holds the UID of a claim that no longer exists.
 finds: |
   A PersistentVolume whose `claimRef.uid` belongs to a claim that is gone or
-  recreated. A claim given without a UID counts as recreated. Volumes marked
-  `holdfast.sh/reclaim: recycle` are skipped. The webhook is never sent volumes,
-  so this rule is for `holdfast check`.
+  recreated. A claim given without a UID counts as recreated. Volumes that are
+  in the trash, or opted in to recycling, are skipped. The webhook is never sent
+  volumes, so this rule is for `holdfast check` and `holdfast audit`.
 why: |
   A volume binds only to the claim with that very UID. This is the usual fault
   in manifests exported from one cluster and applied to another: the volume is
