@@ -68,6 +68,16 @@ tests:
       - expr: count by (severity) (ALERTS{alertname="HoldfastScrubsFailing", alertstate="firing"})
         eval_time: 50m
         exp_samples: [{labels: '{severity="warning"}', value: 1}]
+  - name: a scrub is stuck
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_scrubs_stuck', values: 0x10 1x50}
+    promql_expr_test:
+      - expr: count by (severity) (ALERTS{alertname="HoldfastScrubsFailing", alertstate="firing"})
+        eval_time: 9m
+      - expr: count by (severity) (ALERTS{alertname="HoldfastScrubsFailing", alertstate="firing"})
+        eval_time: 50m
+        exp_samples: [{labels: '{severity="warning"}', value: 1}]
   - name: an empty trash, then one that expires
     interval: 1m
     input_series:

@@ -26,7 +26,7 @@ groups:
         annotations:
           summary: Many nodes failed at once, so evictions are paused. Check the nodes and the network.
       - alert: HoldfastScrubsFailing
-        expr: sum(increase(holdfast_scrubs_total{result="failure"}[30m])) > 0 or max(holdfast_recycle_failed_volumes) > 0
+        expr: sum(increase(holdfast_scrubs_total{result="failure"}[30m])) > 0 or max(holdfast_recycle_failed_volumes) > 0 or max(holdfast_scrubs_stuck) > 0
         for: 5m
         labels: {severity: warning}
         annotations:

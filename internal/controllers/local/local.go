@@ -13,7 +13,6 @@ import (
 
 	"github.com/holdfast-k8s/holdfast/internal/controllers"
 	"github.com/holdfast-k8s/holdfast/internal/installation"
-	"github.com/holdfast-k8s/holdfast/internal/logging"
 	"github.com/holdfast-k8s/holdfast/internal/metrics"
 	"github.com/holdfast-k8s/holdfast/internal/probes"
 )
@@ -30,7 +29,6 @@ func Start(ctx context.Context, config controllers.Config) (stop func(), err err
 	config.Clock = cmp.Or[clock.PassiveClock](config.Clock, clock.RealClock{})
 	config.Registry = cmp.Or(config.Registry, metrics.NewRegistry())
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	logging.CaptureControllerRuntime(slog.New(slog.DiscardHandler))
 	leading := make(chan struct{})
 	config.OnLeading = func() { close(leading) }
 
