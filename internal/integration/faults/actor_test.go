@@ -40,12 +40,18 @@ type actor struct {
 }
 
 func (w *world) actor(t *testing.T, number uint64) *actor {
-	core, name := w.Client.CoreV1(), fmt.Sprint("ns-", namespaces.Add(1))
-	a := &actor{t, w, rand.New(rand.NewPCG(w.seed, w.rounds<<8|number)), name, core.Pods(name), core.PersistentVolumeClaims(name), func() {}}
+	a := &actor{T: t, world: w, random: rand.New(rand.NewPCG(w.seed, w.rounds<<8|number)), invariant: func() {}}
+	a.enterNamespace("ns-")
+	return a
+}
+
+// enterNamespace moves the actor to a new protected namespace.
+func (a *actor) enterNamespace(prefix string) {
+	core, name := a.Client.CoreV1(), fmt.Sprint(prefix, namespaces.Add(1))
+	a.namespace, a.pods, a.claims = name, core.Pods(name), core.PersistentVolumeClaims(name)
 	create(a, core.Namespaces().Create, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{keys.Protect: "true"}}})
 	create(a, core.ServiceAccounts(name).Create, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default"}})
-	t.Cleanup(func() { _ = core.Namespaces().Delete(context.Background(), name, metav1.DeleteOptions{}) })
-	return a
+	a.Cleanup(func() { _ = core.Namespaces().Delete(context.Background(), name, metav1.DeleteOptions{}) })
 }
 
 func (a *actor) retry(what string, try func() error) {

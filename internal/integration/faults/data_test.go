@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,30 +37,30 @@ func (a *actor) keep(volume *corev1.PersistentVolume, until *time.Time) (isThere
 	return isThere
 }
 
+// restoredData has a window that outlasts any fault, so the restore must succeed.
 func restoredData(a *actor, ready func()) {
+	a.enterNamespace(longWindowPrefix)
 	create(a, a.claims.Create, newClaim("data"))
-	volume := a.guarded("data")
-	var safeUntil time.Time
-	isThere := a.keep(volume, &safeUntil)
+	volume, deleted := a.guarded("data"), a.bound("data")
+	a.keep(volume, &time.Time{})
 	ready()
 
-	safeUntil = time.Now().Add(window)
 	a.remove(a.claims.Delete, "data")
+	a.await("the claim to go", func() bool { return get(a, a.claims.Get, "data") == nil })
 	a.pass(a.upTo(window))
-	restored := false
-	a.await("the restore to win, or the window to end", func() bool {
+	a.retry("the restore to succeed", func() error {
+		var stderr strings.Builder
 		args := []string{"restore", "--kubeconfig", a.proxy.kubeconfig, "--timeout=5s", a.namespace + "/data"}
-		restored = cli.Run(a.Context(), args, nil, io.Discard, io.Discard) == 0
-		return restored || !isThere()
+		if code := cli.Run(a.Context(), args, nil, io.Discard, &stderr); code != 0 {
+			return fmt.Errorf("exit code %d: %s", code, &stderr)
+		}
+		return nil
 	})
-	if !restored {
-		a.Log("the window ended first")
-		return
+	a.pass(time.Second)
+	if claim := a.bound("data"); claim.UID == deleted.UID || claim.Spec.VolumeName != volume.Name {
+		a.Errorf("claim %s is on volume %s, want a new claim on %s", claim.UID, claim.Spec.VolumeName, volume.Name)
 	}
-	safeUntil = time.Time{}
-	if a.pass(time.Second); a.bound("data").Spec.VolumeName != volume.Name {
-		a.Error("the claim was restored on another volume")
-	}
+	a.invariant()
 }
 
 func expiredData(a *actor, ready func()) {

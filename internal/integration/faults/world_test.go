@@ -29,11 +29,15 @@ const (
 	image                               = "holdfast:test"
 )
 
+// longWindowPrefix starts the names of the namespaces whose undo window no test outlasts.
+const longWindowPrefix = "long-"
+
 var policyText = fmt.Sprintf(`apiVersion: holdfast.sh/v1alpha1
 kind: Policy
 eviction: {mode: replace, maxDelay: %s, retryInterval: 1s, rate: {perMinute: 0}, breaker: {pause: 0}}
 undo: {window: %s}
-`, maxDelay, window)
+scopes: [{namespaces: [%s*], undo: {window: 1h}}]
+`, maxDelay, window, longWindowPrefix)
 
 // world is a sandbox with a webhook and two controllers, which reach the API server through a proxy.
 type world struct {
