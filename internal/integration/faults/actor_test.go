@@ -68,7 +68,12 @@ func (a *actor) retry(what string, try func() error) {
 
 func (a *actor) await(what string, done func() bool) {
 	a.Helper()
-	a.retry(what, func() error { return map[bool]error{false: errors.New("not so")}[done()] })
+	a.retry(what, func() error {
+		if !done() {
+			return errors.New("not so")
+		}
+		return nil
+	})
 }
 
 // pass lets time go by, in which the invariant must hold.

@@ -3,6 +3,9 @@
 package faults_test
 
 import (
+	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,21 +13,59 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/holdfast-k8s/holdfast/internal/keys"
+	"github.com/holdfast-k8s/holdfast/internal/policy"
+	"github.com/holdfast-k8s/holdfast/internal/sandbox"
 )
 
-func (a *actor) runPod(pod *corev1.Pod) {
+const taintKey = "broken"
+
+// nodeToTaint returns the usual node, or in takeover mode a new one: after an
+// outage, the built-in controller may still act on the last round's taint.
+func (a *actor) nodeToTaint(usual string) string {
+	if a.mode == policy.EvictionReplace {
+		return usual
+	}
+	must(a.T, a.AddNode(a.Context(), sandbox.Node{Name: a.namespace}))
+	a.Cleanup(func() {
+		_ = a.Client.CoreV1().Nodes().Delete(context.Background(), a.namespace, metav1.DeleteOptions{})
+	})
+	return a.namespace
+}
+
+func tolerantPod(name, node string) *corev1.Pod {
+	pod := newPod(name, node)
 	pod.Spec.Tolerations = []corev1.Toleration{{
-		Key: "broken", Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(toleration / time.Second)),
+		Key: taintKey, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(toleration / time.Second)),
 	}}
-	create(a, a.pods.Create, pod)
-	a.await("pod "+pod.Name+" to run", func() bool { return get(a, a.pods.Get, pod.Name).Status.Phase == corev1.PodRunning })
+	return pod
+}
+
+// statefulPod mounts the claim "data", which makes its eviction Holdfast's in either mode.
+func statefulPod(name, node string) *corev1.Pod {
+	pod := tolerantPod(name, node)
+	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
+	return pod
+}
+
+func (a *actor) runPods(pods ...*corev1.Pod) {
+	for _, pod := range pods {
+		create(a, a.pods.Create, pod)
+	}
+	for _, pod := range pods {
+		a.await("pod "+pod.Name+" to run", func() bool { return get(a, a.pods.Get, pod.Name).Status.Phase == corev1.PodRunning })
+		if a.mode == policy.EvictionTakeover {
+			a.await("pod "+pod.Name+" to be taken over", func() bool { return get(a, a.pods.Get, pod.Name).Annotations[keys.Tolerations] != "" })
+		}
+	}
 }
 
 // taint sets timeAdded, as Kubernetes does, without which a taint that returns unseen cannot be told from one that stayed.
 func (a *actor) taint(node string, on bool) {
 	body := `{"spec":{"taints":null}}`
 	if on {
-		body = `{"spec":{"taints":[{"key":"broken","effect":"NoExecute","timeAdded":"` + time.Now().UTC().Format(time.RFC3339) + `"}]}}`
+		body = `{"spec":{"taints":[{"key":"` + taintKey + `","effect":"NoExecute","timeAdded":"` + time.Now().UTC().Format(time.RFC3339) + `"}]}}`
 	}
 	a.retry("the node's taints to change", func() error {
 		_, err := a.Client.CoreV1().Nodes().Patch(a.Context(), node, types.MergePatchType, []byte(body), metav1.PatchOptions{})
@@ -38,12 +79,16 @@ func (a *actor) isEvicted(name string) bool {
 }
 
 func evictions(a *actor, ready func()) {
-	const node = "node-b"
+	node := a.nodeToTaint("node-b")
 	create(a, a.claims.Create, newClaim("data"))
-	database := newPod("database", node)
-	database.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
-	a.runPod(database)
-	a.runPod(newPod("plain", node))
+	database := statefulPod("database", node)
+	pods := []*corev1.Pod{database, statefulPod("unbudgeted", node)}
+	earliest := map[string]time.Duration{"database": toleration + maxDelay, "unbudgeted": toleration}
+	// In takeover mode this pod would test only the built-in controller.
+	if a.mode == policy.EvictionReplace {
+		pods, earliest["plain"] = append(pods, tolerantPod("plain", node)), toleration
+	}
+	a.runPods(pods...)
 	create(a, a.Client.PolicyV1().PodDisruptionBudgets(a.namespace).Create, &policyv1.PodDisruptionBudget{
 		ObjectMeta: metav1.ObjectMeta{Name: "database"},
 		Spec:       policyv1.PodDisruptionBudgetSpec{MinAvailable: new(intstr.FromInt32(1)), Selector: &metav1.LabelSelector{MatchLabels: database.Labels}},
@@ -52,8 +97,7 @@ func evictions(a *actor, ready func()) {
 
 	tainted := time.Now()
 	a.taint(node, true)
-	earliest := map[string]time.Duration{"plain": toleration, "database": toleration + maxDelay}
-	a.await("both pods to be evicted", func() bool {
+	a.await("every pod to be evicted", func() bool {
 		for name, allowed := range earliest {
 			if !a.isEvicted(name) {
 				continue
@@ -65,12 +109,34 @@ func evictions(a *actor, ready func()) {
 		}
 		return len(earliest) == 0
 	})
+	if a.mode == policy.EvictionTakeover {
+		a.awaitEvictionByHoldfast(node)
+	}
 	a.taint(node, false)
 }
 
+// awaitEvictionByHoldfast puts pods on a tainted node until one goes by the Eviction API, which the
+// built-in controller never uses. That controller may step in during a fault, but must not hide a dead Holdfast.
+func (a *actor) awaitEvictionByHoldfast(node string) {
+	tries := 0
+	a.await("Holdfast to evict a pod before the built-in controller does", func() bool {
+		tries++
+		name := fmt.Sprint("latecomer-", tries)
+		a.HoldTerminating(a.namespace, name)
+		defer a.Release(a.namespace, name)
+		create(a, a.pods.Create, statefulPod(name, node))
+		a.await("pod "+name+" to be evicted", func() bool { return a.isEvicted(name) })
+		pod := get(a, a.pods.Get, name)
+		return pod != nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.DisruptionTarget && c.Reason == "EvictionByEvictionAPI"
+		})
+	})
+}
+
 func liftedTaint(a *actor, ready func()) {
-	const node = "node-c"
-	a.runPod(newPod("spared", node))
+	node := a.nodeToTaint("node-c")
+	create(a, a.claims.Create, newClaim("data"))
+	a.runPods(statefulPod("spared", node))
 	ready()
 
 	tainted := time.Now()

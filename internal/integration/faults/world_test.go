@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/holdfast-k8s/holdfast/internal/installation"
+	"github.com/holdfast-k8s/holdfast/internal/policy"
 	"github.com/holdfast-k8s/holdfast/internal/registration"
 	"github.com/holdfast-k8s/holdfast/internal/sandbox"
 )
@@ -32,16 +33,26 @@ const (
 // longWindowPrefix starts the names of the namespaces whose undo window no test outlasts.
 const longWindowPrefix = "long-"
 
-var policyText = fmt.Sprintf(`apiVersion: holdfast.sh/v1alpha1
+func policyText(mode policy.EvictionMode) []byte {
+	return fmt.Appendf(nil, `apiVersion: holdfast.sh/v1alpha1
 kind: Policy
-eviction: {mode: replace, maxDelay: %s, retryInterval: 1s, rate: {perMinute: 0}, breaker: {pause: 0}}
+eviction: {mode: %s, taintKeys: [%s], maxDelay: %s, retryInterval: 1s, rate: {perMinute: 0}, breaker: {pause: 0}}
 undo: {window: %s}
 scopes: [{namespaces: [%s*], undo: {window: 1h}}]
-`, maxDelay, window, longWindowPrefix)
+`, mode, taintKey, maxDelay, window, longWindowPrefix)
+}
+
+func parseMode(text string) (policy.EvictionMode, error) {
+	if mode := policy.EvictionMode(text); mode == policy.EvictionReplace || mode == policy.EvictionTakeover {
+		return mode, nil
+	}
+	return "", fmt.Errorf("%q is neither replace nor takeover", text)
+}
 
 // world is a sandbox with a webhook and two controllers, which reach the API server through a proxy.
 type world struct {
 	*sandbox.Sandbox
+	mode         policy.EvictionMode
 	seed, rounds uint64
 	proxy        *proxy
 	controllers  []*process
@@ -62,23 +73,27 @@ func newWorld(t *testing.T, seed int) *world {
 	if testing.Short() {
 		t.Skip("needs a sandbox, which -short leaves out")
 	}
+	mode := setting(t, "HOLDFAST_EVICTION", "replace", parseMode)
+	var managerFlags []string
+	if mode == policy.EvictionReplace {
+		managerFlags = []string{"--controllers=*,-taint-eviction-controller"}
+	}
 	self, err := os.Executable()
 	must(t, err)
 	s, err := sandbox.Start(context.Background(), sandbox.Options{
-		Durable: true, NoNodeLifecycle: true, Progress: os.Stderr,
-		ControllerManagerFlags: []string{"--controllers=*,-taint-eviction-controller"},
-		Programs:               map[string]sandbox.Program{image: {Path: self, Env: []string{role + "=command"}}},
+		Durable: true, NoNodeLifecycle: true, Progress: os.Stderr, ControllerManagerFlags: managerFlags,
+		Programs: map[string]sandbox.Program{image: {Path: self, Env: []string{role + "=command"}}},
 	})
 	must(t, err)
 	t.Cleanup(s.Stop)
-	w := &world{Sandbox: s, seed: uint64(seed), proxy: newProxy(t, s, uint64(seed))}
+	w := &world{Sandbox: s, mode: mode, seed: uint64(seed), proxy: newProxy(t, s, uint64(seed))}
 	_, err = s.Client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: installation.DefaultNamespace}}, metav1.CreateOptions{})
 	must(t, err)
 
 	chain, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
 	must(t, err)
 	policyFile := filepath.Join(s.Dir, "policy.yaml")
-	w.files = map[string][]byte{policyFile: []byte(policyText), filepath.Join(s.Dir, "tls.crt"): chain, filepath.Join(s.Dir, "tls.key"): key}
+	w.files = map[string][]byte{policyFile: policyText(mode), filepath.Join(s.Dir, "tls.crt"): chain, filepath.Join(s.Dir, "tls.key"): key}
 	must(t, w.writeFiles(1))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -110,6 +125,11 @@ func (w *world) register(t *testing.T, address string, bundle []byte) {
 	for i := range configurations.Validating.Webhooks {
 		configurations.Validating.Webhooks[i].ClientConfig.CABundle = bundle
 	}
+	for i := range configurations.Mutating.Webhooks {
+		configurations.Mutating.Webhooks[i].ClientConfig.CABundle = bundle
+	}
+	_, err = w.Client.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(t.Context(), configurations.Mutating, metav1.CreateOptions{})
+	must(t, err)
 	_, err = w.Client.AdmissionregistrationV1().ValidatingWebhookConfigurations().Create(t.Context(), configurations.Validating, metav1.CreateOptions{})
 	must(t, err)
 	a := w.actor(t, 0)
