@@ -21,6 +21,9 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/volumes"
 )
 
+// shortestWindow allows for a controller whose clock has jumped: the API server tells it only whole seconds.
+const shortestWindow = window - time.Second
+
 // keep writes a file to a volume, and from then on fails if it is gone before the time that until points to.
 func (a *actor) keep(volume *corev1.PersistentVolume, until *time.Time) (isThere func() bool) {
 	path := filepath.Join(a.VolumeDir(volume), "data")
@@ -80,9 +83,18 @@ func expiredData(a *actor, ready func()) {
 			a.Fatal("a protected set was scaled down without consent")
 		}
 	}
-	safeUntil = time.Now().Add(window)
+	safeUntil = time.Now().Add(shortestWindow)
 	a.retry("the scale-down", func() error {
 		return patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"%s:%s"}},"spec":{"replicas":1}}`, keys.AllowClaimLoss, claim.Name, claim.UID))
+	})
+	// The window runs from the claim's end, which a busy cluster can put off for longer than the window itself.
+	a.await("the claim to go", func() bool {
+		asked := time.Now()
+		if get(a, a.claims.Get, claim.Name) == nil {
+			return true
+		}
+		safeUntil = asked.Add(shortestWindow)
+		return false
 	})
 	a.await("the volume to be deleted after its window", func() bool { return !isThere() })
 	a.invariant()

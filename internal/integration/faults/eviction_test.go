@@ -81,9 +81,11 @@ func (a *actor) isEvicted(name string) bool {
 func evictions(a *actor, ready func()) {
 	node := a.nodeToTaint("node-b")
 	create(a, a.claims.Create, newClaim("data"))
-	database := statefulPod("database", node)
-	pods := []*corev1.Pod{database, statefulPod("unbudgeted", node)}
-	earliest := map[string]time.Duration{"database": toleration + maxDelay, "unbudgeted": toleration}
+	database, unbudgeted := statefulPod("database", node), statefulPod("unbudgeted", node)
+	// No stateful pod goes in its first two seconds, so a short toleration would hide an early eviction.
+	unbudgeted.Spec.Tolerations[0].TolerationSeconds = new(int64((toleration + maxDelay) / time.Second))
+	pods := []*corev1.Pod{database, unbudgeted}
+	earliest := map[string]time.Duration{"database": toleration + maxDelay, "unbudgeted": toleration + maxDelay}
 	// In takeover mode this pod would test only the built-in controller.
 	if a.mode == policy.EvictionReplace {
 		pods, earliest["plain"] = append(pods, tolerantPod("plain", node)), toleration
