@@ -16,8 +16,6 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/sandbox/binaries"
 )
 
-const noSync = "--unsafe-no-fsync"
-
 func findServers(ctx context.Context, options Options) (map[string]string, error) {
 	names := []string{binaries.Etcd, binaries.APIServer}
 	if !options.NoControllerManager {
@@ -50,7 +48,7 @@ func (s *Sandbox) startAPIServer(ctx context.Context, options Options) error {
 		"--listen-peer-urls=" + peerURL, "--initial-advertise-peer-urls=" + peerURL,
 		"--initial-cluster=default=" + peerURL,
 		// A lone member with throwaway data need wait for neither an election nor the disk.
-		"--heartbeat-interval=20", "--election-timeout=100", map[bool]string{false: noSync, true: noSync + "=false"}[options.Durable],
+		"--heartbeat-interval=20", "--election-timeout=100", "--unsafe-no-fsync=" + strconv.FormatBool(!options.Durable),
 	})
 	if err != nil {
 		return err

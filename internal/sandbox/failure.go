@@ -24,10 +24,10 @@ func (e *crashError) lostPort() bool {
 func (g *processGroup) stalled(after time.Duration) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.servers) == 0 {
+	if len(g.members) == 0 {
 		return fmt.Errorf("no server started in %s", after)
 	}
-	name := g.servers[len(g.servers)-1].name
+	name := g.members[len(g.members)-1].name
 	return fmt.Errorf("%s is not ready after %s; the end of its log:\n%s", name, after, logTail(g.logPath(name)))
 }
 

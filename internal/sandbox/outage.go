@@ -2,8 +2,7 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"errors"
 
 	"github.com/holdfast-k8s/holdfast/internal/sandbox/binaries"
 )
@@ -12,20 +11,15 @@ import (
 // sandbox. Restart starts it again with its data, and waits for the API to answer.
 // Etcd needs Options.Durable.
 func (s *Sandbox) Kill(server string) (restart func(context.Context) error, err error) {
-	s.servers.mu.Lock()
-	victim := s.servers.killable[server]
-	delete(s.servers.killable, server)
-	s.servers.mu.Unlock()
-	if victim == nil || server == binaries.Etcd && slices.Contains(victim.cmd.Args, noSync) {
-		return nil, fmt.Errorf("%s is not running, or would lose its data", server)
+	if server == binaries.Etcd && !s.durable {
+		return nil, errors.New("etcd would lose its data: start the sandbox with Durable")
 	}
-	victim.expected.Store(true)
-	if err := victim.cmd.Process.Kill(); err != nil {
+	flags, err := s.servers.kill(server)
+	if err != nil {
 		return nil, err
 	}
-	<-victim.ended
 	return func(ctx context.Context) error {
-		if err := s.servers.start(server, victim.cmd.Args[1:]); err != nil {
+		if err := s.servers.start(server, flags); err != nil {
 			return err
 		}
 		return s.awaitAPI(ctx)

@@ -27,7 +27,7 @@ func (k *kubelet) syncPod(ctx context.Context, name cache.ObjectName) error {
 	case !ended && (process != nil || !deleted && k.programs.cover(pod)):
 		return k.syncProgram(ctx, pod, process, node, !held.unready)
 	case deleted:
-		return k.report(ctx, pod, exitedStatus(pod, 0))
+		return k.report(ctx, pod, exitedStatus(&pod.Status, 0))
 	case ended:
 		return nil
 	default:

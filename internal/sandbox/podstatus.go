@@ -34,9 +34,9 @@ func runningStatus(pod *corev1.Pod, ready bool) *corev1.PodStatus {
 	return status
 }
 
-// exitedStatus is the pod's status once every running container has exited with the code.
-func exitedStatus(pod *corev1.Pod, code int32) *corev1.PodStatus {
-	status := pod.Status.DeepCopy()
+// exitedStatus is what a status becomes once every running container has exited with the code.
+func exitedStatus(before *corev1.PodStatus, code int32) *corev1.PodStatus {
+	status := before.DeepCopy()
 	status.Phase = corev1.PodSucceeded
 	if code != 0 || len(status.ContainerStatuses) == 0 {
 		status.Phase = corev1.PodFailed

@@ -25,19 +25,21 @@ type processGroup struct {
 	leash   io.Closer
 	running sync.WaitGroup
 
-	mu      sync.Mutex
-	servers []server
-	// killable holds the control plane's servers, by name.
-	killable map[string]*instance
-}
-
-type instance struct {
-	cmd      *exec.Cmd
-	expected atomic.Bool
-	ended    chan struct{}
+	mu sync.Mutex
+	// members holds every process that was launched, pods' too, oldest first.
+	members []member
+	// servers holds those of the control plane that have not been killed, by name.
+	servers map[string]*server
 }
 
 type server struct {
+	cmd *exec.Cmd
+	// killed tells an end that was asked for from a crash.
+	killed atomic.Bool
+	ended  chan struct{}
+}
+
+type member struct {
 	name    string
 	process *os.Process
 }
@@ -53,7 +55,7 @@ func newProcessGroup(dir string, paths map[string]string, onExit func(error)) (*
 	if err := janitor.Start(); err != nil {
 		return nil, fmt.Errorf("starting the janitor: %w", err)
 	}
-	return &processGroup{dir: dir, paths: paths, onExit: onExit, janitor: janitor, leash: leash, killable: map[string]*instance{}}, nil
+	return &processGroup{dir: dir, paths: paths, onExit: onExit, janitor: janitor, leash: leash, servers: map[string]*server{}}, nil
 }
 
 func (g *processGroup) start(name string, flags []string) error {
@@ -62,16 +64,33 @@ func (g *processGroup) start(name string, flags []string) error {
 	// Nothing is inherited: a proxy would divert webhook calls, and ETCD_* clashes with flags.
 	// Collecting garbage less often shortens the start. etcd 3.4 runs on Arm only if told to.
 	cmd.Env = []string{"HOME=" + g.dir, "GOGC=200", "ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH}
-	started := &instance{cmd: cmd, ended: make(chan struct{})}
+	started := &server{cmd: cmd, ended: make(chan struct{})}
 	g.mu.Lock()
-	g.killable[name] = started
+	g.servers[name] = started
 	g.mu.Unlock()
 	return g.launch(name, cmd, g.logPath(name), func() {
 		defer close(started.ended)
-		if !started.expected.Load() {
+		if !started.killed.Load() {
 			g.onExit(&crashError{name: name, state: cmd.ProcessState.String(), log: logTail(g.logPath(name))})
 		}
 	})
+}
+
+// kill ends a server without reporting a crash, and returns the flags that it had.
+func (g *processGroup) kill(name string) (flags []string, err error) {
+	g.mu.Lock()
+	victim := g.servers[name]
+	delete(g.servers, name)
+	g.mu.Unlock()
+	if victim == nil {
+		return nil, fmt.Errorf("%s is not running", name)
+	}
+	victim.killed.Store(true)
+	if err := victim.cmd.Process.Kill(); err != nil {
+		return nil, err
+	}
+	<-victim.ended
+	return victim.cmd.Args[1:], nil
 }
 
 // launch starts a process that cannot outlive the group.
@@ -102,7 +121,7 @@ func (g *processGroup) launch(name string, cmd *exec.Cmd, logPath string, onExit
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.servers = append(g.servers, server{name, cmd.Process})
+	g.members = append(g.members, member{name, cmd.Process})
 	return nil
 }
 
@@ -110,8 +129,8 @@ func (g *processGroup) launch(name string, cmd *exec.Cmd, logPath string, onExit
 func (g *processGroup) stop() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, s := range g.servers {
-		_ = s.process.Kill()
+	for _, m := range g.members {
+		_ = m.process.Kill()
 	}
 	g.running.Wait()
 	_ = g.leash.Close()

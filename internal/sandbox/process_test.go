@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -47,6 +48,19 @@ func TestServerOutlivesTheThreadThatAskedForIt(t *testing.T) {
 	_, exits := startScript(t, onDyingThread, "sleep 0.2; exit 7")
 	if err := <-exits; !strings.Contains(err.Error(), "exit status 7") {
 		t.Errorf("got %v, want the server's own exit", err)
+	}
+}
+
+func TestAKilledServerIsNoCrash(t *testing.T) {
+	group, exits := startScript(t, func(start func()) { start() }, "exec sleep 30")
+	if flags, err := group.kill("sh"); err != nil || !slices.Equal(flags, []string{"-c", "exec sleep 30"}) {
+		t.Errorf("got %q and %v, want the server's flags", flags, err)
+	}
+	if len(exits) > 0 {
+		t.Errorf("a crash was reported: %v", <-exits)
+	}
+	if _, err := group.kill("sh"); err == nil || err.Error() != "sh is not running" {
+		t.Errorf("got %v from a second kill", err)
 	}
 }
 

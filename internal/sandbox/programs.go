@@ -239,7 +239,7 @@ func (k *kubelet) syncProgram(ctx context.Context, pod *corev1.Pod, r *run, node
 	status, policy := r.status(pod, node, false), pod.Spec.RestartPolicy
 	restarts := policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && r.code != 0
 	if !restarts || r.process == nil || pod.DeletionTimestamp != nil {
-		status = exitedStatus(&corev1.Pod{Status: *status}, r.code)
+		status = exitedStatus(status, r.code)
 		status.ContainerStatuses[0].State.Terminated.Message = r.message
 		return k.report(ctx, pod, status)
 	}

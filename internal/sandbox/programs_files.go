@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -121,7 +120,7 @@ func (p *programs) kubeconfigOf(ctx context.Context, pod *corev1.Pod) ([]byte, e
 			},
 		}, metav1.CreateOptions{})
 		if err != nil {
-			return nil, fmt.Errorf("waiting for a token of %s: %s", account, err.Error())
+			return nil, waitingFor("a token of "+account, err)
 		}
 		admin := p.sandbox.Config
 		return clientcmd.Write(clientcmdapi.Config{

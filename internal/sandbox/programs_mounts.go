@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -25,7 +24,7 @@ func (p *programs) mountsOf(ctx context.Context, pod *corev1.Pod) (map[string]mo
 	for _, v := range pod.Spec.Volumes {
 		if projected := p.projectionOf(pod, v); projected != nil {
 			if err := projected.refresh(ctx); err != nil {
-				return nil, fmt.Errorf("waiting for volume %s: %s", v.Name, err.Error())
+				return nil, waitingFor("volume "+v.Name, err)
 			}
 			for _, m := range container.VolumeMounts {
 				if m.Name == v.Name && m.SubPath == "" && m.SubPathExpr == "" {
@@ -39,8 +38,7 @@ func (p *programs) mountsOf(ctx context.Context, pod *corev1.Pod) (map[string]mo
 		}
 		volume, err := p.boundVolume(ctx, pod.Namespace, source.ClaimName)
 		if err != nil {
-			// Not wrapped, because the loop does not retry a NotFound.
-			return nil, fmt.Errorf("waiting for claim %s: %s", source.ClaimName, err.Error())
+			return nil, waitingFor("claim "+source.ClaimName, err)
 		}
 		// What cannot be imitated is left unmapped, rather than shown whole and writable.
 		for _, m := range container.VolumeMounts {

@@ -36,6 +36,7 @@ type Sandbox struct {
 	// Dir holds the keys, logs, data and volumes. It is removed when the sandbox stops.
 	Dir string
 
+	durable bool
 	network network
 	servers *processGroup
 	kubelet *kubelet
@@ -95,7 +96,7 @@ func startOnce(parent context.Context, options Options, paths map[string]string)
 		return nil, err
 	}
 	ctx, cancel := context.WithCancelCause(parent)
-	s := &Sandbox{Dir: dir, network: reserveNetwork(ctx), cancel: cancel, stopped: make(chan struct{})}
+	s := &Sandbox{Dir: dir, durable: options.Durable, network: reserveNetwork(ctx), cancel: cancel, stopped: make(chan struct{})}
 	if s.servers, err = newProcessGroup(dir, paths, cancel); err != nil {
 		cancel(nil)
 		return nil, errors.Join(err, os.RemoveAll(dir))

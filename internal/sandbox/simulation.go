@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/netip"
 	"os"
@@ -79,6 +80,11 @@ type loop struct {
 	informer cache.SharedIndexInformer
 	queue    queue
 	sync     func(context.Context, cache.ObjectName) error
+}
+
+// waitingFor does not wrap its cause, because a loop takes NotFound to mean that its own object has gone.
+func waitingFor(what string, cause error) error {
+	return fmt.Errorf("waiting for %s: %s", what, cause.Error())
 }
 
 func newQueue() queue {
