@@ -99,7 +99,11 @@ func (c *Controller) advance(ctx context.Context, name cache.ObjectName) (time.T
 		}
 		if step = next(see(c.Policy(), view.Live(), volume, trusted)); step.action == "" {
 			// The cache or this machine's clock is wrong, and may stay so without any event.
-			step.again = now.Add(time.Minute)
+			wait := time.Minute
+			if !step.again.IsZero() {
+				wait = min(wait, step.again.Sub(trusted))
+			}
+			step.again = now.Add(wait)
 		}
 	}
 	if err := view.Err(); err != nil || step.action == "" {
