@@ -11,6 +11,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,7 +51,8 @@ func (l *lane) open(ctx context.Context, authority []byte) error {
 		return err
 	}
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		// With the outer context, the last error is the real one and not the timeout.
 		if _, last = l.create(ctx); last != nil || l.created < warmUpPods {
 			return false, nil
 		}
@@ -144,6 +146,8 @@ func (l *lane) patchFor(ctx context.Context, pod *corev1.Pod) ([]byte, error) {
 	pod = asWritten(pod)
 	pod.APIVersion, pod.Kind, pod.Namespace, pod.Name = "v1", "Pod", l.name, review.Request.Name
 	review.Request.Namespace, review.Request.Object = l.name, runtime.RawExtension{Object: pod}
+	// The lanes' pods are a person's, which Holdfast treats otherwise than a controller's.
+	review.Request.UserInfo = authenticationv1.UserInfo{Username: "bench"}
 	body, err := json.Marshal(review)
 	if err != nil {
 		return nil, err
