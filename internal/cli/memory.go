@@ -14,7 +14,7 @@ const (
 	leastRoom, leastPercent = 24 << 20, 22
 	// Up to this size it may also double, as Go would have it. The sizes are what the
 	// largest cluster needs anyway, so a smaller heap has no reason to be frugal.
-	webhookHeap, controllerHeap = 96 << 20, 256 << 20
+	webhookHeap, controllerHeap = 96 << 20, 240 << 20
 )
 
 var tuned sync.Once

@@ -52,15 +52,18 @@ func (c cached) StatefulSet(namespace, name string) (*appsv1.StatefulSet, rules.
 }
 
 func (c cached) Owner(namespace string, ref *metav1.OwnerReference) (*metav1.ObjectMeta, rules.Answer) {
+	var sets toolscache.SharedIndexInformer
 	switch rules.Kind(ref.Kind) {
 	case rules.StatefulSet:
-		if set, answer := c.StatefulSet(namespace, ref.Name); answer == rules.Found && set.UID == ref.UID {
-			return &set.ObjectMeta, answer
-		}
+		sets = c.Informers.StatefulSets
 	case rules.DaemonSet:
-		if set, answer := storedPacked[appsv1.DaemonSet](c.Informers.DaemonSets, namespace, ref.Name); answer == rules.Found && set.UID == ref.UID {
-			return &set.ObjectMeta, answer
-		}
+		sets = c.Informers.DaemonSets
+	default:
+		return c.liveOwner(namespace, ref)
+	}
+	// Every kind has its metadata in the same field, so the rest can stay packed.
+	if set, answer := storedPacked[metav1.PartialObjectMetadata](sets, namespace, ref.Name); answer == rules.Found && set.UID == ref.UID {
+		return &set.ObjectMeta, answer
 	}
 	return c.liveOwner(namespace, ref)
 }

@@ -1,13 +1,17 @@
 package cluster
 
 import (
+	"context"
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
+	"github.com/holdfast-k8s/holdfast/internal/keys"
 	"github.com/holdfast-k8s/holdfast/internal/volumes"
 )
 
@@ -34,5 +38,21 @@ func TestTheWebhooksCacheKeepsOnlyWhatDecidesAVolumesFate(t *testing.T) {
 	record := volumes.UndoOf(volume)
 	if !record.Guards(volume) || record.Claim.UID != "c1" || record.Window.Duration != time.Hour || record.Claim.Labels != nil {
 		t.Errorf("the record came back as %+v", record)
+	}
+}
+
+func TestAnOwnerIsAnsweredFromTheCache(t *testing.T) {
+	cache := must(NewCache(&rest.Config{Host: "http://127.0.0.1:1"}, Options{}))
+	owner := metav1.ObjectMeta{Namespace: "shop", Name: "db", UID: "s1", Labels: map[string]string{keys.Protect: "true"}}
+	set := &appsv1.StatefulSet{ObjectMeta: owner, Spec: appsv1.StatefulSetSpec{ServiceName: "db"}}
+	if err := cache.Informers.StatefulSets.GetStore().Add(Options{}.trim(set)); err != nil {
+		t.Fatal(err)
+	}
+	// The context has ended, so no live read can stand in.
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	got, _ := cache.View(ctx).Owner("shop", metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet")))
+	if !equality.Semantic.DeepEqual(got, &owner) {
+		t.Errorf("the owner came back as %v", got)
 	}
 }
