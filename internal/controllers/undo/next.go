@@ -171,7 +171,8 @@ func (s seen) onceReleased(record *volumes.Undo) step {
 // whileRestoring never ends the window, but says once that the restore is keeping it open.
 func (s seen) whileRestoring(record *volumes.Undo) step {
 	switch {
-	case record.Restore.Overdue:
+	case record.Restore.Overdue, record.ExpiresAt.IsZero():
+		// A swap can begin before the controller has started any window.
 		return step{}
 	case s.now.Before(record.ExpiresAt):
 		return step{again: record.ExpiresAt}

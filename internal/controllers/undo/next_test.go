@@ -99,6 +99,7 @@ func TestNext(t *testing.T) {
 		{name: "restore outlasts the window", changes: []change{trashed, marked, windowOver}, action: overdue, policy: "Retain"},
 		{name: "restore reported", changes: []change{trashed, marked, windowOver, stepped, windowOver}},
 		{name: "swap under way", changes: []change{trashed, marked, reserved}, again: noon.Add(window)},
+		{name: "swap before the window has started", changes: []change{stepped, claimGone, marked, reserved}},
 		{name: "swap outlasts the window", changes: []change{trashed, marked, reserved, windowOver}, action: overdue, policy: "Retain"},
 		{name: "restore outlasts a second window", changes: []change{trashed, marked, windowOver, stepped, rebound, claimGone, stepped, windowOver}, action: overdue, policy: "Retain"},
 		{name: "freed by hand", changes: []change{trashed, reserved, windowOver}},

@@ -113,20 +113,23 @@ func clockJump(w *world) {
 		return began.Add(time.Duration(elapsed.Load())), nil
 	}})
 	volume := w.trashed("data")
-	// A volume has one look at a time, so each question shows that the look before is over.
-	before := asked.Load()
-	w.await("the controller to doubt its clock", func() bool {
-		w.clock.Step(window)
-		return asked.Load() >= before+3
-	})
-	w.wantKept(volume)
+	for _, left := range []time.Duration{window, 5 * time.Second} {
+		elapsed.Store(int64(window - left))
+		// A volume has one look at a time, so each question shows that the look before is over.
+		before := asked.Load()
+		w.await("the controller to doubt its clock", func() bool {
+			if asked.Load() >= before+3 {
+				return true
+			}
+			w.clock.Step(window)
+			return false
+		})
+		w.wantKept(volume)
+	}
 
 	elapsed.Store(int64(window))
-	w.clock.Step(time.Hour)
-	w.await("the real end of the window", func() bool {
-		w.clock.Step(time.Minute)
-		return len(w.trash()) == 0
-	})
+	w.clock.Step(5 * time.Second)
+	w.await("the real end of the window", func() bool { return len(w.trash()) == 0 })
 	w.awaitDestroyed(volume)
 }
 
