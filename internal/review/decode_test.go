@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"reflect"
 	"strings"
@@ -30,6 +31,7 @@ func reviewOf(object string) string {
 var trickyObjects = []string{
 	`{"spec":{"nodeName":"a","NodeName":"b","nodename":"c"},"Spec":{"nodeName":"d"}}`,
 	`{"spec":{"n\u006fdeName":"\u00e9\ud83d\ude00\ud800\/\n"}}`,
+	"{\"spec\":{\"nodeName\":\"\xff\xc3\"}}",
 	`{"spec":{"nodeName":"a","nodeName":null,"replicas":3,"replicas":null}}`,
 	`{"metadata":{"labels":{"a":"1","b":"2"},"labels":{"a":null,"c":"3"},"annotations":{"a":"1"},"annotations":null}}`,
 	`{"metadata":{"labels":{"a":"1","b":"2"},"labels":{"a":"\u0033","c":"4"}}}`,
@@ -99,19 +101,23 @@ func FuzzRulesSeeWhatKubernetesSees(f *testing.F) {
 		if hugeExponent.MatchString(text) || !strings.HasPrefix(text, "{") {
 			t.Skip("Kubernetes takes minutes over such a number, and sends only objects")
 		}
-		for kind, whole := range map[rules.Kind]runtime.Object{
-			rules.Pod: &corev1.Pod{}, rules.StatefulSet: &appsv1.StatefulSet{}, rules.DaemonSet: &appsv1.DaemonSet{},
-		} {
-			if kubejson.UnmarshalCaseSensitivePreserveInts([]byte(text), whole) != nil {
-				continue
+		accepted := map[rules.Kind]runtime.Object{rules.Pod: &corev1.Pod{}, rules.StatefulSet: &appsv1.StatefulSet{}, rules.DaemonSet: &appsv1.DaemonSet{}}
+		kinds := len(accepted)
+		maps.DeleteFunc(accepted, func(_ rules.Kind, whole runtime.Object) bool {
+			return kubejson.UnmarshalCaseSensitivePreserveInts([]byte(text), whole) != nil
+		})
+		got, err := Decode(reviewOf(text))
+		if err != nil {
+			// One type stands for all the kinds, so a field of any of them may be at fault.
+			if len(accepted) == kinds && !errors.Is(err, errLongSize) && !errors.Is(err, ErrTooManyValues) {
+				t.Errorf("Kubernetes accepts what Holdfast refuses: %v", err)
 			}
+			return
+		}
+		for kind, whole := range accepted {
 			plain, err := json.Marshal(whole)
 			if err != nil {
 				continue // Such as a time past the year 9999, which the API server could not send either.
-			}
-			got, err := Decode(reviewOf(text))
-			if err != nil {
-				continue // A field of another kind has the wrong type, or a size is past its limit.
 			}
 			want, err := Decode(reviewOf(string(plain)))
 			if err != nil {

@@ -55,11 +55,14 @@ type size struct{ quantity resource.Quantity }
 
 const longestSize = 64
 
-var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+var (
+	hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+	errLongSize  = errors.New("a claim's size is past the limit of 64 characters or three digits of exponent")
+)
 
 func (s *size) UnmarshalJSON(text []byte) error {
 	if len(text) > longestSize || hugeExponent.Match(text) {
-		return errors.New("a claim's size is past the limit of 64 characters or three digits of exponent")
+		return errLongSize
 	}
 	return s.quantity.UnmarshalJSON(text)
 }
