@@ -12,9 +12,9 @@ import (
 const (
 	// Between two collections a heap may grow by leastRoom or by leastPercent, whichever is more.
 	leastRoom, leastPercent = 24 << 20, 22
-	// Up to this size it may also double, as Go would have it. The sizes are what the
-	// largest cluster needs anyway, so a smaller heap has no reason to be frugal.
-	webhookHeap, controllerHeap = 96 << 20, 240 << 20
+	// Up to this size it may also double, as Go would have it. The controller's is what the
+	// largest cluster needs anyway. The webhook keeps its memory for a burst of large reviews.
+	webhookHeap, controllerHeap = 0, 240 << 20
 )
 
 var tuned sync.Once
