@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,25 +16,43 @@ func scaled(times int) ([]synthetic.Object, string) {
 	return synthetic.Settled(shape, pods), fmt.Sprintf("%d nodes, %d pods, %d claims", shape.Nodes, pods, shape.Sets*synthetic.Replicas)
 }
 
+// site is a synthetic cluster, with a kubeconfig in the suite's folder.
+type site struct {
+	*synthetic.Server
+	size, kubeconfig string
+}
+
 func runScale(ctx context.Context, o options, dir string, out io.Writer) error {
 	if err := prepareDaemons(ctx, dir); err != nil {
 		return err
 	}
-	for _, streams := range []bool{true, false} {
-		small, err := measureSynthetic(ctx, o, dir, out, 1, streams)
+	var sites []site
+	for _, times := range []int{1, 10} {
+		objects, size := scaled(times)
+		api, err := synthetic.Serve(objects)
 		if err != nil {
 			return err
 		}
-		large, err := measureSynthetic(ctx, o, dir, out, 10, streams)
-		if err != nil {
+		defer api.Close()
+		s := site{api, size, fmt.Sprint("kubeconfig-", times)}
+		if err := os.WriteFile(filepath.Join(dir, s.kubeconfig), fmt.Appendf(nil, syntheticKubeconfig, api.URL), 0o600); err != nil {
 			return err
 		}
-		var goals string
-		for i, d := range daemons {
-			goals += d.goals(small[i], large[i])
+		sites = append(sites, s)
+	}
+	for _, lists := range []string{"streamed", "paged"} {
+		for _, s := range sites {
+			s.Streams.Store(lists == "streamed")
 		}
-		if _, err := fmt.Fprintln(out, goals); err != nil {
-			return err
+		for _, d := range daemons {
+			f, err := d.byTurns(ctx, dir, o.rounds, sites)
+			if err != nil {
+				return err
+			}
+			title := fmt.Sprintf("The %s, with %s lists from a synthetic API server", d.name, lists)
+			if _, err := fmt.Fprintln(out, footprintHeader(title)+f[0].row(sites[0].size)+f[1].row(sites[1].size)+d.goals(f[0], f[1])); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -49,47 +66,33 @@ func (d daemon) goals(small, large footprint) string {
 		verdict(small.writes+large.writes == 0))
 }
 
-// measureSynthetic prints and returns each daemon's median cost, with the calls of all its runs.
-func measureSynthetic(ctx context.Context, o options, dir string, out io.Writer, times int, streams bool) ([]footprint, error) {
-	objects, size := scaled(times)
-	api, err := synthetic.Serve(objects)
-	if err != nil {
-		return nil, err
-	}
-	defer api.Close()
-	api.Streams.Store(streams)
-	if err := os.WriteFile(filepath.Join(dir, "kubeconfig"), fmt.Appendf(nil, syntheticKubeconfig, api.URL), 0o600); err != nil {
-		return nil, err
-	}
-	lists := "paged"
-	if streams {
-		lists = "streamed"
-	}
-	table := footprintHeader(fmt.Sprintf("Synthetic API server, %s lists: %s", lists, size))
-	var footprints []footprint
-	for _, d := range daemons {
-		flags := []string{"--kubeconfig=kubeconfig"}
-		if d.name == "controller" {
-			// The server stores nothing, so it cannot keep a lease.
-			flags = append(flags, "--leader-elect=false")
-		}
-		var c command
-		for range o.rounds {
+// byTurns returns the median cost at each site, with the calls of all its runs.
+// The sites take turns, so that a machine whose speed drifts affects them alike.
+func (d daemon) byTurns(ctx context.Context, dir string, rounds int, sites []site) ([]footprint, error) {
+	commands := make([]command, len(sites))
+	for range rounds {
+		for i, s := range sites {
+			flags := []string{"--kubeconfig=" + s.kubeconfig}
+			if d.name == "controller" {
+				// The server stores nothing, so it cannot keep a lease.
+				flags = append(flags, "--leader-elect=false")
+			}
 			spent, _, err := d.measure(ctx, dir, 0, flags...)
 			if err != nil {
 				return nil, err
 			}
-			c.runs = append(c.runs, spent)
+			commands[i].runs = append(commands[i].runs, spent)
 		}
-		f := footprint{c.median(), api.Writes.Swap(0), api.PodReads.Swap(0)}
-		if unknown := api.Unknown.Load(); unknown > 0 {
-			err = fmt.Errorf("the %s made %d reads that the synthetic server cannot answer", d.name, unknown)
+	}
+	footprints := make([]footprint, len(sites))
+	for i, s := range sites {
+		if unknown := s.Unknown.Load(); unknown > 0 {
+			return nil, fmt.Errorf("the %s made %d reads that the synthetic server cannot answer", d.name, unknown)
 		}
-		if err := errors.Join(err, d.verify(f)); err != nil {
+		footprints[i] = footprint{commands[i].median(), s.Writes.Swap(0), s.PodReads.Swap(0)}
+		if err := d.verify(footprints[i]); err != nil {
 			return nil, err
 		}
-		table, footprints = table+f.row(d.name), append(footprints, f)
 	}
-	_, err = fmt.Fprintln(out, table)
-	return footprints, err
+	return footprints, nil
 }

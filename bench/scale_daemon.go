@@ -20,7 +20,7 @@ const (
 	settleTimeout = 5 * time.Minute
 	// A process has settled once it spends no more than idleCPU in settleInterval.
 	idleCPU, settleInterval = 40 * time.Millisecond, 2 * time.Second
-	footprintRow            = "  %-26s %9s %9s %9s %7s %10s\n"
+	footprintRow            = "  %-38s %9s %9s %9s %7s %10s\n"
 )
 
 // daemon is one of Holdfast's long-running commands.
