@@ -52,7 +52,7 @@ func (r *request) readVolumes(view lookup.Session) {
 		}
 	}
 	for _, volume := range candidates {
-		switch begun, _ := record.Of(volume).Restore(); {
+		switch begun, _ := record.Of(volume).RestoreFor(r.claim); {
 		case !begun.Requested || begun.To != r.name || begun.NamespaceUID != r.namespace.UID || begun.Replaces == "":
 		case begun.Reverts:
 			r.returning = volume
@@ -73,7 +73,7 @@ func (r *request) isIdle() bool {
 
 // isByAdministrator reports a restore that a command has begun, which needs no tenant's right.
 func (r *request) isByAdministrator() bool {
-	begun, _ := record.Of(r.promised).Restore()
+	begun, _ := record.Of(r.promised).RestoreFor(r.claim)
 	return begun.To == r.name && begun.NamespaceUID == r.namespace.UID && !begun.Requested
 }
 
@@ -130,8 +130,8 @@ func (r *request) plan(ctx context.Context) (*restore.Plan, error) {
 		return nil, fmt.Errorf("volume %s %w", text.ShellWord(r.promise.Volume), protection.ErrNotInTrash)
 	}
 	from := found.Claim()
-	begun, _ := found.Restore()
-	if begun.To == r.name && (found.IsRestoring() || r.claim == nil || volumes.IsBoundTo(volume, r.claim)) {
+	begun, _ := found.RestoreFor(r.claim)
+	if begun.To == r.name {
 		from.Name = begun.From
 	}
 	asked := restore.Request{
@@ -141,16 +141,14 @@ func (r *request) plan(ctx context.Context) (*restore.Plan, error) {
 		ByLabel: !r.isByAdministrator(),
 		Secrets: r.bringSecrets,
 	}
-	if r.promise.Volume == volume.Name && r.promise.Replaces == "" {
+	hasItAlready := begun.To == r.name && !found.IsRestoring()
+	if hasItAlready || r.promise.Volume == volume.Name && r.promise.Replaces == "" {
 		asked.Target = r.claim.UID
 	}
 	plan, err := asked.Plan(ctx, volume)
 	switch hasBegun := volume != r.promised || r.incoming != nil || r.returning != nil; {
 	case err != nil:
 		return nil, err
-	case hasBegun && !found.IsRestoring() && (r.claim == nil || !volumes.IsBoundTo(volume, r.claim)):
-		// The swap was done, and its claim has been deleted since.
-		return nil, nil
 	case plan.Conflict != nil && api.PromiseOf(plan.Conflict).Volume != volume.Name:
 		// Only the claim that asked may be deleted.
 		return nil, fmt.Errorf(

@@ -120,12 +120,12 @@ func (r Request) hasFinished(claim *corev1.PersistentVolumeClaim, volume *corev1
 // Plan works out how a volume gets to its claim, or says why it cannot.
 func (r Request) Plan(ctx context.Context, volume *corev1.PersistentVolume) (*Plan, error) {
 	p := &Plan{Request: r, Volume: volume.Name, found: volume}
-	if begun, _ := record.Of(volume).Restore(); p.isRecordedIn(record.Of(volume)) {
-		p.replaces, p.reverts = begun.Replaces, begun.Reverts
-	}
 	existing, err := p.ReadClaim(ctx, p.To)
 	if err != nil {
 		return nil, err
+	}
+	if begun, _ := record.Of(volume).RestoreFor(existing); p.isRecordedIn(record.Of(volume)) {
+		p.replaces, p.reverts = begun.Replaces, begun.Reverts
 	}
 	if p.namespace, err = p.readDestination(ctx); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-k8s/holdfast/internal/protection/internal/stored"
@@ -23,7 +24,7 @@ type Restore struct {
 	Reverts bool
 }
 
-// Restore returns the restore that is under way, or that gave the present claim this volume.
+// Restore returns the restore that is under way, or that gave the record's claim this volume.
 func (r Record) Restore() (restore Restore, exists bool) {
 	content := r.read()
 	if content.Restore == nil {
@@ -41,6 +42,15 @@ func (r Record) Restore() (restore Restore, exists bool) {
 		Requested:    to.Requested,
 		Reverts:      to.Reverts,
 	}, true
+}
+
+// RestoreFor returns the restore that is under way, or that gave this very claim the volume. The claim may be nil.
+// A finished restore stays in the record until the controller sees its claim go, and has no bearing on the next claim.
+func (r Record) RestoreFor(claim *corev1.PersistentVolumeClaim) (restore Restore, exists bool) {
+	if !r.IsRestoring() && (claim == nil || claim.UID != r.ClaimUID()) {
+		return Restore{}, false
+	}
+	return r.Restore()
 }
 
 // IsRestoring reports a restore that has begun and not finished.

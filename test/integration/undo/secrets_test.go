@@ -156,6 +156,49 @@ func TestNoRequestForSecretsIsServedWithoutTheAdmissionPolicy(t *testing.T) {
 	}.run(t)
 }
 
+// swappedInThenDeleted leaves the controller stopped, so that the volume's record still shows the finished swap.
+func (w *world) swappedInThenDeleted() (volume string) {
+	w.Helper()
+	volume = w.reinstalled()
+	w.succeeds("restore data --swap --yes")
+	w.deleteClaim("data")
+	w.await("the volume's release", func() bool { return w.volume(volume).Status.Phase == corev1.VolumeReleased })
+	return volume
+}
+
+func TestAFinishedSwapIsNoPartOfTheNextRestore(t *testing.T) {
+	scenarios{
+		"a request gets its missing Secret": func(w *world) {
+			volume := w.swappedInThenDeleted()
+			w.must(w.secrets().Delete(w.Context(), "db", metav1.DeleteOptions{}))
+			w.createClaim(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
+				Name:        "data",
+				Labels:      map[string]string{api.RestoreLabel: "true"},
+				Annotations: map[string]string{api.RestoreSecretsAnnotation: "true"},
+			}})
+			// The write that takes the volume to the trash would clear the swap from its record.
+			w.isRefused = func(r *http.Request) bool {
+				if !isWrite(r) || !strings.Contains(r.URL.Path, "/persistentvolumes/") {
+					return false
+				}
+				_, err := w.secrets().Get(w.Context(), "db", metav1.GetOptions{})
+				return err != nil
+			}
+			w.start()
+			w.await("data to be bound", func() bool { return w.claim("data").Status.Phase == corev1.ClaimBound })
+			w.wantBound("data", volume)
+			w.wantPassword("1")
+		},
+		"a command gives the volume to no other PVC without --swap": func(w *world) {
+			volume := w.swappedInThenDeleted()
+			pending := newClaim("data")
+			pending.Spec.StorageClassName = new("missing")
+			w.createClaim(pending)
+			w.fails("restore data --yes --timeout 2s --volume "+volume, "--swap")
+		},
+	}.run(t)
+}
+
 func TestSecretsOverTime(t *testing.T) {
 	scenarios{
 		"a replaced value lasts one window, and the data's for as long as its volume": func(w *world) {

@@ -34,6 +34,8 @@ const (
 type world struct {
 	// missing ends the path of an object that all worlds share, and that this one's controller does not find.
 	missing string
+	// isRefused, if set, picks the controller's requests that fail for now.
+	isRefused func(*http.Request) bool
 
 	*testing.T
 	sandbox   *sandbox.Sandbox
@@ -91,6 +93,9 @@ func (w *world) startWith(config daemon.ControllerConfig) {
 	config.Scrub = recycle.Options{Namespace: w.namespace, Image: "holdfast"}
 	config.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return transport(func(r *http.Request) (*http.Response, error) {
+			if w.isRefused != nil && w.isRefused(r) {
+				return &http.Response{StatusCode: http.StatusServiceUnavailable, Body: http.NoBody}, nil
+			}
 			// No pod has the label, so eviction makes no writes.
 			if strings.HasSuffix(r.URL.Path, "/persistentvolumes") || r.URL.Path == "/api/v1/pods" {
 				r = r.Clone(r.Context())
