@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -85,10 +87,27 @@ func (s *search) report(t *testing.T, n *tenant, breach string) {
 	if s.losses.Add(1); s.expectsLoss {
 		report = t.Logf
 	}
-	report("%s: %s. The moves:\n%s", s.name, breach, interleave(s.start, n.list(), s.admin.list()))
+	report("%s: %s. The moves:\n%s\nWhat Holdfast logged, where the search began at %s:\n%s",
+		s.name, breach, interleave(s.start, n.list(), s.admin.list()),
+		s.start.UTC().Format(time.RFC3339Nano), s.loggedAbout(n.namespace))
 	if !*historiesGoOn {
 		s.end()
 	}
+}
+
+// loggedAbout returns the lines of all pods' logs that name a namespace. Each begins with its time.
+func (s *search) loggedAbout(namespace string) string {
+	namesIt := regexp.MustCompile(`[ ="]` + regexp.QuoteMeta(namespace) + `[ /"\n]`)
+	var lines []string
+	for _, log := range s.sandbox.PodLogs() {
+		for line := range strings.Lines(log) {
+			if namesIt.MatchString(line) {
+				lines = append(lines, "  "+line)
+			}
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "")
 }
 
 // countSaved counts the data that is owed, and has no claim.
