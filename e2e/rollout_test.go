@@ -15,15 +15,7 @@ var rolloutRows = []scenario{
 
 func stuckOnABadRevision(r *row) {
 	namespace := r.namespace()
-	good := strings.Replace(database{replicas: 2}.String(), "Parallel", "OrderedReady", 1)
-	kubectlApply()(r, namespace, good)
-	r.awaitUIDs(namespace, 2)
-	kubectlApply()(r, namespace,
-		strings.Replace(good, "{labels: {app: db}}", `{labels: {app: db, `+sandbox.UnreadyKey+`: "true"}}`, 1))
-	r.await("the bad pod", func() error {
-		return contains(r.kubectl("get", "pods", "-n", namespace, "-l", sandbox.UnreadyKey, "--no-headers"), "db-1")
-	})
-	kubectlApply()(r, namespace, good)
+	r.correctABadRevision(namespace, database{replicas: 2}, sandbox.UnreadyKey+`: "true"`, "Running")
 	command := "kubectl delete pod db-1 -n " + namespace
 	r.await("the diagnosis", func() error {
 		return contains(r.holdfast("status", "sts/db", "-n", namespace), "Pod db-1 is stuck", command)
@@ -42,14 +34,19 @@ func stuckPodIsRepaired(r *row) {
 
 // leaveARolloutStuck deploys two replicas, rolls out a revision on which db-1 crashes, and corrects the manifest.
 func (r *row) leaveARolloutStuck(namespace string, d database) {
+	r.correctABadRevision(namespace, d, sandbox.WaitingKey+": CrashLoopBackOff", "CrashLoopBackOff")
+}
+
+// correctABadRevision deploys two replicas, rolls out a revision whose pods have the sandbox's label for a fault, and
+// corrects the manifest once kubectl shows the first such pod with the status.
+func (r *row) correctABadRevision(namespace string, d database, label, status string) {
 	good := strings.Replace(d.String(), "Parallel", "OrderedReady", 1)
 	kubectlApply()(r, namespace, good)
 	r.awaitUIDs(namespace, 2)
-	kubectlApply()(r, namespace, strings.Replace(good, "{labels: {app: db}}",
-		`{labels: {app: db, `+sandbox.WaitingKey+`: CrashLoopBackOff}}`, 1))
+	kubectlApply()(r, namespace, strings.Replace(good, "{labels: {app: db}}", "{labels: {app: db, "+label+"}}", 1))
+	key, _, _ := strings.Cut(label, ":")
 	r.await("the bad pod", func() error {
-		return contains(r.kubectl("get", "pods", "-n", namespace, "-l", sandbox.WaitingKey, "--no-headers"),
-			"CrashLoopBackOff")
+		return contains(r.kubectl("get", "pods", "-n", namespace, "-l", key, "--no-headers"), "db-1", status)
 	})
 	kubectlApply()(r, namespace, good)
 }

@@ -12,8 +12,11 @@ func (s *State) IsSeen() bool {
 }
 
 // IsAbsent reports whether Holdfast is known not to be installed, and is not merely out of sight.
-func (s *State) IsAbsent() bool {
-	return !s.IsSeen() && s.Refused["validatingwebhookconfigurations"] == nil
+func (s *State) IsAbsent() bool { return !s.IsSeen() && s.IsUnregistered() }
+
+// IsUnregistered reports whether the validating webhooks are known to be missing.
+func (s *State) IsUnregistered() bool {
+	return s.Validating == nil && s.Refused["validatingwebhookconfigurations"] == nil
 }
 
 // WhyUnreviewed says why the webhook is sent nothing from a namespace. It is empty if requests are sent.

@@ -117,7 +117,7 @@ func Of(f Facts) *Row {
 	claims, _ := f.View.Claims(f.Namespace, "")
 	sets, _ := f.View.StatefulSets(f.Namespace)
 	namespace, _ := f.View.Namespace(f.Namespace)
-	isMarked := namespace == nil || namespace.Labels[api.MarkLabel] != ""
+	isMarked := namespace == nil || protection.IsMarked(namespace.Labels)
 	secrets := k8ssets.New[string]()
 	for _, claim := range claims {
 		if api.IsStaging(claim) || claim.Spec.VolumeName == "" {

@@ -55,7 +55,7 @@ func (r *reading) readInstallation(policyFile string) error {
 	case state.IsAbsent():
 		r.cmd.PrintErrln("warning: Holdfast is not installed, so the levels are only labels. " +
 			"No deletion is refused, and no new PVC is protected")
-	case state.Validating == nil && state.Refused["validatingwebhookconfigurations"] == nil:
+	case state.IsUnregistered():
 		r.cmd.PrintErrln("warning: Holdfast's webhooks are not registered, so no lock holds. See holdfast status")
 	case state.RunsOutside() && state.PolicyMap == nil && policyFile == "":
 		r.cmd.PrintErrln("note: Holdfast runs outside the cluster. If it has a policy, name that with --policy")
