@@ -91,6 +91,20 @@ func swappedOneByOne(r *row) {
 	r.runsOn(old, "1")
 }
 
+func swappedAsAdvised(r *row) {
+	r.reach(running)
+	namespace := r.namespace(protect)
+	old, tenant := r.newDatabaseWithAPassword(namespace, "1", 2), tenantWithEdit(r, namespace)
+	r.removeDatabase(old...)
+	r.awaitDryRun("---\n"+withPassword(2).String(), []string{"create", "-n", namespace, "-f-"},
+		"holdfast restore "+old[0].path()+" "+old[1].path()+" --swap")
+	r.newDatabaseWithAPassword(namespace, "2", 2)
+	r.fails([]string{"restore", old[0].path(), "default/data", tenant}, "one namespace at a time")
+	output := r.holdfast("restore", old[0].path(), old[1].path(), "--swap", "--yes", tenant)
+	r.expect(unless(!strings.Contains(output, "depends on it"), "one PVC came back before the password: %s", output))
+	r.runsOn(old, "1")
+}
+
 func quotaKeepsTheSecret(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)

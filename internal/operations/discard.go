@@ -23,8 +23,6 @@ import (
 type Discard struct {
 	Claim *corev1.PersistentVolumeClaim
 	Guard lifecycle.Transition
-	// BeforeDeletion, if set, is called once the volume is guarded.
-	BeforeDeletion func() error
 }
 
 // CheckDiscard says why a claim could not go to the trash, and writes nothing.
@@ -58,9 +56,8 @@ func RehearseDeletion(
 	return fmt.Errorf("PVC %s could not be deleted: %w", protection.NameOf(claim), err)
 }
 
-// Discard guards the volumes of all the claims, and only then deletes any. So wherever it stops, the data is
-// either still its claim's, or in the trash. A claim whose deletion is refused is left as it was.
-func (c Cluster) Discard(ctx context.Context, discards ...Discard) error {
+// Guard guards the volumes of claims that are to be discarded.
+func (c Cluster) Guard(ctx context.Context, discards ...Discard) error {
 	for _, d := range discards {
 		volume, err := c.volumeOf(ctx, d.Claim)
 		if err == nil && volume != nil {
@@ -70,12 +67,16 @@ func (c Cluster) Discard(ctx context.Context, discards ...Discard) error {
 			return notYetIfGone(err)
 		}
 	}
+	return nil
+}
+
+// Discard guards the volumes of all the claims, and only then deletes any. So wherever it stops, the data is
+// either still its claim's, or in the trash. A claim whose deletion is refused is left as it was.
+func (c Cluster) Discard(ctx context.Context, discards ...Discard) error {
+	if err := c.Guard(ctx, discards...); err != nil {
+		return err
+	}
 	for i, d := range discards {
-		if d.BeforeDeletion != nil {
-			if err := d.BeforeDeletion(); err != nil {
-				return err
-			}
-		}
 		if d.Claim.DeletionTimestamp != nil {
 			continue
 		}

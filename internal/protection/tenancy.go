@@ -72,7 +72,7 @@ func (t Tenant) CheckNoSwapInTheWay(
 }
 
 // Last returns the volume that the last claim of this name had, other than the given one, or nil.
-// It is also nil if that volume was swapped out, as such a one comes back only by name.
+// One that was swapped out comes back only by name, so it counts as the volume that is on its way in, if any.
 func (t Tenant) Last(claim *corev1.PersistentVolumeClaim, view lookup.View) *corev1.PersistentVolume {
 	generations := view.VolumesOf(claim.Namespace, claim.Name)
 	i := slices.IndexFunc(generations, func(volume *corev1.PersistentVolume) bool {
@@ -96,9 +96,20 @@ func (t Tenant) Last(claim *corev1.PersistentVolumeClaim, view lookup.View) *cor
 		return compareAge(record.Of(a), record.Of(b))
 	})
 	if record.Of(last).IsSwappedOut() {
-		return nil
+		return replacementOf(last, generations)
 	}
 	return last
+}
+
+// replacementOf returns the volume that an unfinished swap is to put in a volume's place, or nil.
+func replacementOf(displaced *corev1.PersistentVolume, candidates []*corev1.PersistentVolume) *corev1.PersistentVolume {
+	for _, volume := range candidates {
+		r := record.Of(volume)
+		if swap, _ := r.Restore(); r.IsRestoring() && swap.Replaces == record.Of(displaced).ClaimUID() {
+			return volume
+		}
+	}
+	return nil
 }
 
 // compareAge orders records so that the latest claim comes last. Times are in whole seconds, and one whose deletion is

@@ -117,13 +117,18 @@ func renameProblem(r *Request, lead string, strays []stray) Problem {
 }
 
 func restoreProblem(r *Request, lead string, strays []stray) Problem {
-	var volumes, commands []string
+	var volumes, claims []string
 	for _, s := range strays {
 		volumes = append(volumes, text.Quote(s.from)+" on volume "+text.ShellWord(s.volume))
-		commands = append(commands, "holdfast restore "+text.ShellWord(r.Object.Namespace+"/"+s.from)+" --swap")
+		claims = append(claims, text.ShellWord(r.Object.Namespace+"/"+s.from))
 	}
+	if len(claims) > maxCommands {
+		claims = []string{"-n", text.ShellWord(r.Object.Namespace), "--all"}
+	}
+	// One command swaps them all, so that the Secrets which they share are back before the first is bound.
+	command := "holdfast restore " + strings.Join(claims, " ")
 	return Problem{
 		Field: "metadata.name", Message: lead + " is in the trash: " + text.Some(volumes),
-		Fix: withCommands("To bring it back", commands), Locked: lockOver(r) != nil,
+		Fix: "To bring it back: " + command + " --swap", Locked: lockOver(r) != nil,
 	}
 }

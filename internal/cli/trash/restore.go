@@ -43,15 +43,16 @@ type restoreCommand struct {
 func NewRestoreCommand() *cobra.Command {
 	c := &restoreCommand{}
 	cmd := &cobra.Command{
-		Use:   "restore NAMESPACE/PVC",
+		Use:   "restore NAMESPACE/PVC...",
 		Short: "Bring a deleted PVC back, with its data",
 		Long: `Create a deleted PVC again as it was, on the same PV, and wait until it is
 Bound. Any missing Secrets that its data depends on come back first. The
 restored PVC is protected. To see what can be restored, run holdfast trash.
 
 If a new PVC has taken the name, --swap moves that one to the trash, and gives
-the Secrets their old values. To swap back, name the newer PVC's PV with
---volume. To call off a restore that has not finished, use --cancel.
+the Secrets their old values. Swap PVCs that share a Secret in one command. To
+swap back, name the newer PVC's PV with --volume. To call off a restore that has
+not finished, use --cancel.
 
 You need only the built-in role "edit" in the namespace that lost the PVC. It is
 safe to interrupt the command, and to run it again.`,
@@ -71,7 +72,7 @@ safe to interrupt the command, and to run it again.`,
 
   # A sync has overwritten the password
   holdfast restore --secret databases/db --swap`,
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.ArbitraryArgs,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
@@ -94,8 +95,10 @@ func (c *restoreCommand) checkFlags(args []string) error {
 		return errors.New("--copy chooses among the values of one Secret: name that with --secret NAMESPACE/NAME")
 	case c.cancel && c.swap:
 		return errors.New("--cancel calls a swap off by itself; leave out --swap")
-	case c.all == (len(args) == 1):
-		return errors.New("name one PVC as NAMESPACE/PVC, or use -n NAMESPACE --all")
+	case c.all == (len(args) > 0):
+		return errors.New("name a PVC as NAMESPACE/PVC, or use -n NAMESPACE --all")
+	case len(args) > 1 && c.name+c.volume != "":
+		return errors.New("--name and --volume are for one PVC, so name only that one")
 	case c.all && (c.name != "" || c.cancel && c.volume != ""):
 		return errors.New("--name and --volume are for one PVC: name it as NAMESPACE/PVC, in place of --all")
 	case c.name != "" && len(validation.IsDNS1123Subdomain(c.name)) > 0:
@@ -115,16 +118,16 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if c.secret != "" {
 		return c.restoreSecret(cmd)
 	}
-	namespace, named := c.live.Namespace, ""
+	namespace, claims := c.live.Namespace, []string(nil)
 	if c.all {
 		cmd.PrintErrf("Reading the trash of namespace %s\n", namespace)
-	} else if namespace, named, err = splitClaim(args[0], c.live); err != nil {
+	} else if namespace, claims, err = splitClaims(args, c.live); err != nil {
 		return err
 	}
 	if err := c.readTrash(cmd, namespace); err != nil {
 		return err
 	}
-	claims, failures := []string{named}, []error(nil)
+	var failures []error
 	if c.all {
 		defer noteTerminating(cmd, c.live.Client, namespace)
 		verb, aim := "restored", "restore"
@@ -155,6 +158,24 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return withRoleHint(err, "edit", namespace)
 	}
 	return withAdminRoleHint(err)
+}
+
+// splitClaims returns the one namespace of some arguments, and the name of each claim once.
+func splitClaims(args []string, live *cmdutil.Connection) (namespace string, claims []string, err error) {
+	for _, argument := range args {
+		own, claim, err := splitClaim(argument, live)
+		if err != nil {
+			return "", nil, err
+		}
+		if namespace = cmp.Or(namespace, own); own != namespace {
+			return "", nil, fmt.Errorf("%q is not in namespace %s, as the first PVC is; restore one namespace at a time",
+				argument, namespace)
+		}
+		if !slices.Contains(claims, claim) {
+			claims = append(claims, claim)
+		}
+	}
+	return namespace, claims, nil
 }
 
 // readTrash reads the trash, and finds out whether to restore as an administrator or as a tenant. It rehearses a write,

@@ -109,8 +109,10 @@ func (r *request) carryOut(ctx context.Context) (waits bool, err error) {
 	if r.promise.Volume == "" && r.claim != nil {
 		// A StatefulSet has made the claim, so there was no promise to take off it.
 		r.announce(plan.Volume)
+		// Its request for Secrets, if any, is served once the swap is closed.
+		waits = api.AsksForSecrets(r.claim)
 	}
-	return false, plan.Close(ctx)
+	return waits, plan.Close(ctx)
 }
 
 // plan returns the plan of the restore, or nil if nothing is left to do. It does not trust the promise, and judges the

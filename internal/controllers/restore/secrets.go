@@ -31,17 +31,17 @@ func (r *request) bringSecrets(ctx context.Context, o restore.Occasion) (done bo
 	job := secrets.Restore{Namespace: o.Namespace, Volume: o.Volume, Claim: o.To.Name, Together: asked.Together}
 	entries := record.Of(o.Volume).Secrets().Secrets
 	names := api.SecretNames(entries, func(e api.SecretEntry) bool { return e.Copy != "" || e.IsAtRisk() })
-	switch {
+	switch reattaches := protection.TenantOf(r.Policy(), o.Namespace).Reattach; {
 	case len(names) == 0, asked.Own == api.NoSecrets:
 		return true, nil
-	case o.Reverts:
+	case o.Reverts && asked.Own == "":
 		job.Mode = secrets.Revert
-	case o.Claim == nil, r.isByAdministrator():
+	case o.Claim == nil, r.isByAdministrator() && !reattaches:
 		// The claim that asked has had its answer, or the command has seen to them.
 		return true, nil
 	case asked.Own != "":
 		job.Mode = modeFor(asked, o)
-	case !protection.TenantOf(r.Policy(), o.Namespace).Reattach:
+	case !reattaches:
 		if !o.DryRun {
 			r.answer(o.Claim, api.SecretsNotRestoredReason,
 				fmt.Sprintf("The data depends on %s, which this restore did not ask for: %s. "+
@@ -68,8 +68,9 @@ func modeFor(asked api.SecretsRequest, o restore.Occasion) secrets.Mode {
 
 // asksForSecretsAlone reports a request that is no part of a tenant's restore.
 func (r *request) asksForSecretsAlone() bool {
+	declines := api.SecretsRequestOf(r.claim).Own == api.NoSecrets
 	return api.AsksForSecrets(r.claim) && r.incoming == nil && r.returning == nil &&
-		(r.promise.Volume == "" || r.isByAdministrator())
+		(r.promise.Volume == "" || r.isByAdministrator() && !declines)
 }
 
 // serveSecrets answers such a request, and takes it off the claim.

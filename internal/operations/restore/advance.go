@@ -91,8 +91,7 @@ func (p *Plan) needsNoLabel(ctx context.Context, claim *corev1.PersistentVolumeC
 }
 
 func (p *Plan) take(ctx context.Context, step Step, s state) error {
-	// By the time that a swap has a new claim, it has dealt with the Secrets.
-	if step == create || (step == handOver || step == bind) && (p.replaces == "" || p.reverts) {
+	if p.bringsSecretsBefore(step, s) {
 		if err := p.bringSecrets(ctx, s.claim); err != nil {
 			return err
 		}
@@ -105,7 +104,7 @@ func (p *Plan) take(ctx context.Context, step Step, s state) error {
 	case remake:
 		return p.remake(ctx, s.volume)
 	case reserve:
-		return p.apply(ctx, lifecycle.Reserve(p.restore()))
+		return p.reserve(ctx, s.claim)
 	case swapOut:
 		return p.swapOut(ctx, s.claim)
 	case create:

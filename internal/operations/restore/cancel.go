@@ -95,8 +95,11 @@ func revert(
 	if err != nil {
 		return nil, err
 	}
-	// A StatefulSet may make the claim at any moment.
-	return plan, plan.bringSecrets(ctx, nil)
+	// A StatefulSet may make the claim at any moment. The step stays to be taken, as that claim may ask for more.
+	if secrets != nil {
+		_, err = secrets(ctx, plan.occasion(nil))
+	}
+	return plan, err
 }
 
 // Withdraw takes back what a claim has asked for, which is all that a tenant need do to call a restore off.

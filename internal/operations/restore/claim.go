@@ -92,6 +92,10 @@ func (p *Plan) handOver(ctx context.Context, s state) error {
 	}
 	return client.EditClaim(ctx, p.Client, s.claim, func(claim *corev1.PersistentVolumeClaim) {
 		claim.ManagedFields = api.WithManagers(claim.ManagedFields, recorded.ManagedFields)
+		if !p.ByLabel && !p.reverts {
+			// The controller may finish a command's restore from here, and must not take it for a reattachment.
+			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, api.RestoreSecretsAnnotation, string(api.NoSecrets))
+		}
 	})
 }
 

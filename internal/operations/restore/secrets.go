@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/holdfast-k8s/holdfast/internal/api"
+	"github.com/holdfast-k8s/holdfast/internal/model/volumes"
 	"github.com/holdfast-k8s/holdfast/internal/operations"
 	"github.com/holdfast-k8s/holdfast/internal/protection"
 	"github.com/holdfast-k8s/holdfast/internal/protection/record"
@@ -24,7 +26,7 @@ type Occasion struct {
 	From, To  types.NamespacedName
 	// Claim has the name, or is nil. The step updates it, if it changes it.
 	Claim *corev1.PersistentVolumeClaim
-	// IsSwap says that another claim makes way. Reverts says that a swap is called off, and that this is the
+	// IsSwap says that Claim makes way for the volume. Reverts says that a swap is called off, and that this is the
 	// volume which it displaced.
 	IsSwap, Reverts bool
 	// DryRun asks only for proof that the step can work.
@@ -41,9 +43,23 @@ func (p *Plan) occasion(claim *corev1.PersistentVolumeClaim) Occasion {
 		From:      p.From,
 		To:        p.To,
 		Claim:     claim,
-		IsSwap:    p.replaces != "",
+		IsSwap:    claim != nil && claim.UID == p.replaces,
 		Reverts:   p.reverts,
 	}
+}
+
+// bringsSecretsBefore reports a step that gives the volume to a new claim. A swap that has reserved its volume has
+// dealt with the Secrets already, but the new claim may carry a request of its own.
+func (p *Plan) bringsSecretsBefore(step Step, s state) bool {
+	switch step {
+	case handOver, bind:
+		wasReserved := volumes.IsReservedFor(s.volume, p.To.Namespace, p.To.Name) ||
+			volumes.IsBoundTo(s.volume, s.claim)
+		return p.replaces == "" || p.reverts || !wasReserved
+	case Wake:
+		return p.replaces != "" && api.AsksForSecrets(s.claim)
+	}
+	return step == create
 }
 
 // bringSecrets takes the plan's SecretsStep, unless that is done. The claim is the one that has the name, or nil.
@@ -83,7 +99,6 @@ func revertSecrets(
 			Volume:    volume,
 			From:      name,
 			To:        name,
-			IsSwap:    true,
 			Reverts:   true,
 		})
 	}

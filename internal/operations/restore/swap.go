@@ -22,19 +22,50 @@ func discardOfConflict(claim *corev1.PersistentVolumeClaim) operations.Discard {
 	return operations.Discard{Claim: claim, Guard: lifecycle.Displace(claim.UID, api.BySwap)}
 }
 
-// swapOut sends the claim that has the name to the trash, and deletes the pods that hold it.
-func (p *Plan) swapOut(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
-	discard := discardOfConflict(claim)
-	// Its volume's list of Secrets no longer changes by then, so that swapping back finds the present values.
-	discard.BeforeDeletion = func() error { return p.bringSecrets(ctx, claim) }
-	if err := p.Discard(ctx, discard); err != nil {
-		isRefused := !operations.IsTemporary(err) && !errors.Is(err, errAwaitsSecrets) && ctx.Err() == nil
-		if claim.DeletionTimestamp == nil && isRefused {
-			// The present claim stays, so the volume must not lie in wait for its next deletion.
-			return errors.Join(err, revertSecrets(ctx, p.Cluster, p.Secrets, claim),
-				p.apply(ctx, lifecycle.CallOff), p.Spare(ctx, discard))
+// reserve holds the volume for whichever claim next has the name. Kubernetes may bind it at any moment from then on,
+// so the Secrets come first.
+func (p *Plan) reserve(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	err := p.swapSecrets(ctx, claim)
+	if err == nil {
+		err = p.apply(ctx, lifecycle.Reserve(p.restore()))
+	}
+	return p.callOffIfRefused(ctx, claim, err)
+}
+
+// swapSecrets takes the SecretsStep of a swap. It first guards the present claim's volume, whose list of Secrets then
+// no longer changes, so that swapping back finds the present values.
+func (p *Plan) swapSecrets(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	if claim.UID == p.replaces {
+		if err := p.Guard(ctx, discardOfConflict(claim)); err != nil {
+			return err
 		}
-		return err
+	}
+	return p.bringSecrets(ctx, claim)
+}
+
+// callOffIfRefused returns a step's failure. If that is lasting, the present claim stays, so it also takes back all
+// that the swap has done. The volume must not lie in wait for that claim's next deletion.
+func (p *Plan) callOffIfRefused(ctx context.Context, claim *corev1.PersistentVolumeClaim, failure error) error {
+	isPassing := failure == nil || operations.IsTemporary(failure) || errors.Is(failure, errAwaitsSecrets)
+	if isPassing || ctx.Err() != nil || claim.UID != p.replaces || claim.DeletionTimestamp != nil {
+		return failure
+	}
+	return errors.Join(failure, revertSecrets(ctx, p.Cluster, p.Secrets, claim),
+		p.apply(ctx, lifecycle.CallOff), p.Spare(ctx, discardOfConflict(claim)))
+}
+
+// swapOut sends the claim that has the name to the trash, and deletes the pods that hold it.
+func (p *Plan) swapOut(ctx context.Context, claim *corev1.PersistentVolumeClaim) (err error) {
+	// A command that is run again sees to the Secrets again. The controller comes here each second while a pod is
+	// slow to stop, and would keep undoing a change of the password.
+	if !p.ByLabel || p.reverts {
+		err = p.swapSecrets(ctx, claim)
+	}
+	if err == nil {
+		err = p.Discard(ctx, discardOfConflict(claim))
+	}
+	if err != nil {
+		return p.callOffIfRefused(ctx, claim, err)
 	}
 	pods, err := podsHolding(ctx, p.Client, p.To)
 	if err != nil {

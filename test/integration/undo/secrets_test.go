@@ -36,6 +36,16 @@ func (w *world) installPassword(password string) {
 	w.must(err)
 }
 
+func (w *world) deletePassword() {
+	w.Helper()
+	w.must(w.secrets().Delete(w.Context(), "db", metav1.DeleteOptions{}))
+}
+
+func (w *world) hasPassword() bool {
+	_, err := w.secrets().Get(w.Context(), "db", metav1.GetOptions{})
+	return !apierrors.IsNotFound(err)
+}
+
 // copies returns the password in each of the vault's copies, by the copy's name.
 func (w *world) copies() map[string]string {
 	w.Helper()
@@ -125,8 +135,7 @@ func swapWithSecretsCut(w *world, f *fuse) {
 
 func requestedSwapWithSecretsCut(w *world, f *fuse) {
 	old := w.reinstalled()
-	w.patchClaim("data", fmt.Sprintf(`{"metadata":{"labels":{%q:"true"},"annotations":{%q:"true"}}}`, api.RestoreLabel,
-		api.RestoreSecretsAnnotation))
+	w.patchClaim("data", askForRestoreWithSecrets)
 	w.startOnFuse(f)
 	w.await("the swap to be done", func() bool {
 		claim := w.claim("data")
@@ -142,60 +151,17 @@ func TestNoRequestForSecretsIsServedWithoutTheAdmissionPolicy(t *testing.T) {
 			w.missing = "/" + resource + "/" + api.SecretsPolicy
 			w.start()
 			w.guardedWithPassword("1")
-			w.must(w.secrets().Delete(w.Context(), "db", metav1.DeleteOptions{}))
+			w.deletePassword()
 			w.patchClaim("data", fmt.Sprintf(`{"metadata":{"annotations":{%q:"db"}}}`, api.RestoreSecretsAnnotation))
 			w.await("the answer", func() bool { return !api.AsksForSecrets(w.claim("data")) })
-			if _, err := w.secrets().Get(w.Context(), "db", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
-				w.Errorf("reading the Secret gave %v", err)
+			if w.hasPassword() {
+				w.Error("the Secret is back")
 			}
 		}
 	}
 	scenarios{
 		"the policy":  without("validatingadmissionpolicies"),
 		"its binding": without("validatingadmissionpolicybindings"),
-	}.run(t)
-}
-
-// swappedInThenDeleted leaves the controller stopped, so that the volume's record still shows the finished swap.
-func (w *world) swappedInThenDeleted() (volume string) {
-	w.Helper()
-	volume = w.reinstalled()
-	w.succeeds("restore data --swap --yes")
-	w.deleteClaim("data")
-	w.await("the volume's release", func() bool { return w.volume(volume).Status.Phase == corev1.VolumeReleased })
-	return volume
-}
-
-func TestAFinishedSwapIsNoPartOfTheNextRestore(t *testing.T) {
-	scenarios{
-		"a request gets its missing Secret": func(w *world) {
-			volume := w.swappedInThenDeleted()
-			w.must(w.secrets().Delete(w.Context(), "db", metav1.DeleteOptions{}))
-			w.createClaim(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
-				Name:        "data",
-				Labels:      map[string]string{api.RestoreLabel: "true"},
-				Annotations: map[string]string{api.RestoreSecretsAnnotation: "true"},
-			}})
-			// The write that takes the volume to the trash would clear the swap from its record.
-			w.isRefused = func(r *http.Request) bool {
-				if !isWrite(r) || !strings.Contains(r.URL.Path, "/persistentvolumes/") {
-					return false
-				}
-				_, err := w.secrets().Get(w.Context(), "db", metav1.GetOptions{})
-				return err != nil
-			}
-			w.start()
-			w.await("data to be bound", func() bool { return w.claim("data").Status.Phase == corev1.ClaimBound })
-			w.wantBound("data", volume)
-			w.wantPassword("1")
-		},
-		"a command gives the volume to no other PVC without --swap": func(w *world) {
-			volume := w.swappedInThenDeleted()
-			pending := newClaim("data")
-			pending.Spec.StorageClassName = new("missing")
-			w.createClaim(pending)
-			w.fails("restore data --yes --timeout 2s --volume "+volume, "--swap")
-		},
 	}.run(t)
 }
 
@@ -259,7 +225,7 @@ func TestSecretsOverTime(t *testing.T) {
 				w.clock.Step(time.Minute)
 			}
 			// The controller's answer to this shows that it has caught up, and is its only write.
-			w.must(w.secrets().Delete(w.Context(), "db", metav1.DeleteOptions{}))
+			w.deletePassword()
 			w.await("the deletion to be noticed", func() bool { return w.gauge("holdfast_secrets_changed") == 1 })
 			if w.stop(); plenty-counter.writes != 1 {
 				w.Errorf("it made %d writes", plenty-counter.writes)
