@@ -552,9 +552,7 @@ webhooks:
       - name: concerns-holdfast
         expression: "\
           // Creating a pod with a pin. Also one with a PVC or a subPathExpr, if it is labelled or is a DaemonSet's.\n\
-          request.resource.resource == 'pods' &&\n\
-          request.operation == 'CREATE' &&\n\
-          (\n\
+          request.resource.resource == 'pods' && request.operation == 'CREATE' ? (\n\
          \  object.metadata.?annotations[?'holdfast.sh/pin'].hasValue() ||\n\
          \  (\n\
          \      ['holdfast.sh/protect', 'holdfast.sh/lock'].exists(key, object.metadata.?labels[?key].orValue('')
@@ -563,7 +561,7 @@ webhooks:
          \    (\n\
          \      (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
                     c.?volumeMounts.orValue([]).exists(m, has(m.subPathExpr))) ||\n\
-         \      object.spec.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)))) ||\n\
+         \      object.spec.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)))) :\n\
           // Updating a pod that Holdfast has changed.\n\
           request.resource.resource == 'pods' &&\n\
           request.operation == 'UPDATE' &&\n\
@@ -639,13 +637,11 @@ webhooks:
       - name: concerns-holdfast
         expression: "\
           // Creating a pod with a pin, a PVC or a subPathExpr.\n\
-          request.resource.resource == 'pods' &&\n\
-          request.operation == 'CREATE' &&\n\
-          (\n\
+          request.resource.resource == 'pods' && request.operation == 'CREATE' ? (\n\
          \  object.metadata.?annotations[?'holdfast.sh/pin'].hasValue() ||\n\
          \  (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
                 c.?volumeMounts.orValue([]).exists(m, has(m.subPathExpr))) ||\n\
-         \  object.spec.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral))) ||\n\
+         \  object.spec.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral))) :\n\
           // Updating a pod that Holdfast has changed.\n\
           request.resource.resource == 'pods' &&\n\
           request.operation == 'UPDATE' &&\n\
@@ -1062,9 +1058,7 @@ webhooks:
         expression: "\
           // Creating a pod with a subPathExpr, an unusual subPath, a pin, required node affinity or a legacy node
               label; with a PVC and a nodeName; or with no owner, and a PVC or a subPath.\n\
-          request.resource.resource == 'pods' &&\n\
-          request.operation == 'CREATE' &&\n\
-          (\n\
+          request.resource.resource == 'pods' && request.operation == 'CREATE' ? (\n\
          \  (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,\n\
          \    c.?volumeMounts.orValue([]).exists(m,\n\
          \      has(m.subPathExpr) || has(m.subPath) && (!has(object.metadata.ownerReferences)
@@ -1087,7 +1081,7 @@ webhooks:
          \          t.topologyKey.matches('beta.kubernetes.io/|/master$')))) ||\n\
          \  object.spec.?topologySpreadConstraints.orValue([]).exists(t,
                 t.topologyKey.matches('beta.kubernetes.io/|/master$')) ||\n\
-         \  object.spec.?nodeSelector.orValue({}).exists(key, key.matches('beta.kubernetes.io/|/master$'))) ||\n\
+         \  object.spec.?nodeSelector.orValue({}).exists(key, key.matches('beta.kubernetes.io/|/master$'))) :\n\
           // Updating a pod with scheduling gates, or the labels or annotations of one with a subPathExpr or a pin.\n\
           request.resource.resource == 'pods' &&\n\
           request.operation == 'UPDATE' &&\n\

@@ -20,16 +20,38 @@ func matchOf(w *Webhook) (rules []admissionv1.RuleWithOperations, condition stri
 	if !slices.ContainsFunc(rows, func(row Row) bool { return row.when != "" }) {
 		return rules, ""
 	}
-	branches := make([]string, len(rows))
-	for i, row := range rows {
-		branches[i] = "// " + strings.ReplaceAll(row.What, "`", "") + ".\n" + layOut(allOf(row.testsAmong(rules)...))
-	}
-	condition = strings.Join(branches, " ||\n")
+	condition = conditionOf(rows, rules)
 	if w.unless != "" {
 		condition = "// Another webhook is not sent it already.\n" + layOut(not(w.unless)) + " && (" +
 			indent("\n"+condition) + ")"
 	}
 	return rules, condition
+}
+
+// conditionOf joins the branches of some rows. A pod's creation is the commonest request, so it is answered by its own
+// branch alone, and the API server does not go on to try the others.
+func conditionOf(rows []Row, rules []admissionv1.RuleWithOperations) string {
+	first, others := rows[0], rows[1:]
+	if len(others) > 0 && first.when != "" && reflect.DeepEqual(first.requests, on(pods, create)) &&
+		!slices.ContainsFunc(others, Row.matchesNewPods) {
+		return first.comment() + allOf(first.testsAmong(rules)...) + " ? (" + indent("\n"+layOut(first.when)) + ") :\n" +
+			conditionOf(others, rules)
+	}
+	branches := make([]string, len(rows))
+	for i, row := range rows {
+		tests := row.testsAmong(rules)
+		if row.when != "" {
+			tests = append(tests, row.when)
+		}
+		branches[i] = row.comment() + layOut(allOf(tests...))
+	}
+	return strings.Join(branches, " ||\n")
+}
+
+func (row Row) comment() string { return "// " + strings.ReplaceAll(row.What, "`", "") + ".\n" }
+
+func (row Row) matchesNewPods() bool {
+	return slices.Contains(operationsOf(row.requests, []string{"pods"}), create)
 }
 
 func addRule(
@@ -46,8 +68,7 @@ func addRule(
 	return rules
 }
 
-// testsAmong returns the tests that tell a row's requests from the others that the webhook's rules match, followed by
-// the row's own condition.
+// testsAmong returns the tests that tell a row's requests from the others that the webhook's rules match.
 func (row Row) testsAmong(rules []admissionv1.RuleWithOperations) (tests []string) {
 	own, operations := resourcesOf(row.requests), operationsOf(row.requests, nil)
 	others := slices.DeleteFunc(resourcesOf(rules), func(name string) bool { return slices.Contains(own, name) })
@@ -60,9 +81,6 @@ func (row Row) testsAmong(rules []admissionv1.RuleWithOperations) (tests []strin
 	}
 	if len(operations) < len(operationsOf(rules, own)) {
 		tests = append(tests, isOneOf("request.operation", operations...))
-	}
-	if row.when != "" {
-		tests = append(tests, row.when)
 	}
 	return tests
 }
