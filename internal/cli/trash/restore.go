@@ -168,8 +168,8 @@ func splitClaims(args []string, live *cmdutil.Connection) (namespace string, cla
 			return "", nil, err
 		}
 		if namespace = cmp.Or(namespace, own); own != namespace {
-			return "", nil, fmt.Errorf("%q is not in namespace %s, as the first PVC is; restore one namespace at a time",
-				argument, namespace)
+			return "", nil, fmt.Errorf(
+				"%q is not in namespace %s, as the first PVC is; restore one namespace at a time", argument, namespace)
 		}
 		if !slices.Contains(claims, claim) {
 			claims = append(claims, claim)

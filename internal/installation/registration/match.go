@@ -34,8 +34,8 @@ func conditionOf(rows []Row, rules []admissionv1.RuleWithOperations) string {
 	first, others := rows[0], rows[1:]
 	if len(others) > 0 && first.when != "" && reflect.DeepEqual(first.requests, on(pods, create)) &&
 		!slices.ContainsFunc(others, Row.matchesNewPods) {
-		return first.comment() + allOf(first.testsAmong(rules)...) + " ? (" + indent("\n"+layOut(first.when)) + ") :\n" +
-			conditionOf(others, rules)
+		isNewPod, answer := allOf(first.testsAmong(rules)...), indent("\n"+layOut(first.when))
+		return first.comment() + isNewPod + " ? (" + answer + ") :\n" + conditionOf(others, rules)
 	}
 	branches := make([]string, len(rows))
 	for i, row := range rows {

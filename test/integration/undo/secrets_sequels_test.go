@@ -36,7 +36,8 @@ func (w *world) awaitAnswered() (volume string) {
 	w.Helper()
 	w.await("data to be bound", func() bool {
 		claim := w.claim("data")
-		return claim.Status.Phase == corev1.ClaimBound && api.PromiseOf(claim).Volume == "" && !api.AsksForSecrets(claim)
+		stillAsks := api.PromiseOf(claim).Volume != "" || api.AsksForSecrets(claim)
+		return claim.Status.Phase == corev1.ClaimBound && !stillAsks
 	})
 	return w.claim("data").Spec.VolumeName
 }
