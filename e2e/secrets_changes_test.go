@@ -100,7 +100,10 @@ func swappedAsAdvised(r *row) {
 		"holdfast restore "+old[0].path()+" "+old[1].path()+" --swap")
 	r.newDatabaseWithAPassword(namespace, "2", 2)
 	r.fails([]string{"restore", old[0].path(), "default/data", tenant}, "one namespace at a time")
-	output := r.holdfast("restore", old[0].path(), old[1].path(), "--swap", "--yes", tenant)
+	r.fails([]string{"restore", old[0].path(), namespace + "/typo", "--swap", "--yes", tenant}, "none of the PVCs")
+	r.expect(unless(r.mustClaim(old[0]).Spec.VolumeName != old[0].volume, "one PVC was swapped alone"))
+	plan := r.holdfast("restore", old[0].path(), old[1].path(), "--swap", "--dry-run")
+	output := plan + r.holdfast("restore", old[0].path(), old[1].path(), "--swap", "--yes", tenant)
 	r.expect(unless(!strings.Contains(output, "depends on it"), "one PVC came back before the password: %s", output))
 	r.runsOn(old, "1")
 }

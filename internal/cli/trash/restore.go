@@ -143,17 +143,8 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) (err error) {
 		}
 	}
 	c.secrets = newSecretsStep(&c.restoreFlags, c.batch, c.live, c.cluster, namespace, c.items)
-	var tasks []task
-	for _, claim := range claims {
-		from := types.NamespacedName{Namespace: namespace, Name: claim}
-		to := types.NamespacedName{Namespace: namespace, Name: cmp.Or(c.name, claim)}
-		if t, err := c.taskFor(cmd, from, to); err != nil {
-			failures = append(failures, err)
-		} else {
-			tasks, c.secrets.together = append(tasks, t), append(c.secrets.together, claim)
-		}
-	}
-	err = c.batch.run(tasks, failures)
+	tasks, unprepared := c.tasksFor(cmd, namespace, claims)
+	err = c.batch.run(tasks, append(failures, unprepared...))
 	if c.cluster == nil {
 		return withRoleHint(err, "edit", namespace)
 	}
@@ -225,6 +216,28 @@ func (c *restoreCommand) claimsToRestore() (claims []string) {
 			text.Some(slices.Compact(displaced)))
 	}
 	return slices.Compact(claims)
+}
+
+// tasksFor returns a task for each claim that can be restored, and a failure for each other. Of claims that were named,
+// none is restored unless all can be, as they may share a Secret.
+func (c *restoreCommand) tasksFor(cmd *cobra.Command, namespace string, claims []string) ([]task, []error) {
+	var tasks []task
+	var failures []error
+	c.secrets.together = slices.Clone(claims)
+	for _, claim := range claims {
+		from := types.NamespacedName{Namespace: namespace, Name: claim}
+		to := types.NamespacedName{Namespace: namespace, Name: cmp.Or(c.name, claim)}
+		switch t, err := c.taskFor(cmd, from, to); {
+		case err == nil:
+			tasks = append(tasks, t)
+		case !c.all && len(claims) > 1:
+			return nil, []error{err, errors.New("none of the PVCs was restored")}
+		default:
+			failures = append(failures, err)
+			c.secrets.together = slices.DeleteFunc(c.secrets.together, func(name string) bool { return name == claim })
+		}
+	}
+	return tasks, failures
 }
 
 // taskFor returns the task for one claim. It prepares the task at once, because questions must come one by one. Only

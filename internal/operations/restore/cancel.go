@@ -20,8 +20,8 @@ import (
 )
 
 // Cancel calls off the unfinished restore of a volume, which stays in the trash. If that was a swap which has deleted
-// the present claim, it returns the plan that brings that claim back. The others must include that claim's volume, if
-// it had one.
+// the present claim, and the name is still free, it returns the plan that brings that claim back. The others must
+// include that claim's volume, if it had one.
 func Cancel(
 	ctx context.Context,
 	c operations.Cluster,
@@ -53,7 +53,7 @@ func Cancel(
 		if err = revertSecrets(ctx, c, secrets, claim); err == nil {
 			_, err = c.Apply(ctx, displaced.Name, lifecycle.Spare)
 		}
-	} else if displaced != nil {
+	} else if displaced != nil && !hasTakenTheName(claim, begun, displaced.Name) {
 		wayBack, err = revert(ctx, c, secrets, begun, displaced)
 	}
 	if err != nil {
@@ -66,6 +66,12 @@ func Cancel(
 			wayBack.apply(ctx, lifecycle.CallOff))
 	}
 	return wayBack, err
+}
+
+// hasTakenTheName reports a later claim with a volume of its own. Calling a swap off never deletes such a one. The
+// claim may be nil.
+func hasTakenTheName(claim *corev1.PersistentVolumeClaim, swap record.Restore, displaced string) bool {
+	return claim != nil && claim.UID != swap.Replaces && cmp.Or(claim.Spec.VolumeName, displaced) != displaced
 }
 
 func displacedBy(swap record.Restore, candidates []*corev1.PersistentVolume) *corev1.PersistentVolume {

@@ -75,7 +75,14 @@ func swapCutThenANewClaim(w *world, f *fuse) {
 	w.createClaim(newClaim("data"))
 	if w.awaitAnswered() == old {
 		w.wantPassword("1")
+		return
 	}
+	newcomer := w.claim("data").UID
+	w.succeeds("restore data --cancel")
+	if claim := w.claim("data"); claim.UID != newcomer || claim.DeletionTimestamp != nil {
+		w.Error("calling the swap off has deleted a PVC that had no part in it")
+	}
+	w.wantKept(old)
 }
 
 func requestedSwapCutThenANewRequest(w *world, f *fuse) {
