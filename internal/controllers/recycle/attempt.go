@@ -55,7 +55,7 @@ func (s state) duringAttempt(record api.Recycling) step {
 		// pod.
 		return step{action: createPod}
 	default:
-		return step{requeueAt: a.Started.Add(startTimeout)}
+		return step{}
 	}
 	return step{action: recordResult, volume: record.On(s.volume)}
 }
@@ -116,10 +116,10 @@ func (s state) cleanUp(record api.Recycling) step {
 	stillOurs := ref != nil && ref.Namespace == a.Namespace && ref.Name == a.Name
 	if stillOurs && s.volume.Status.Phase == corev1.VolumeBound {
 		// Kubernetes has yet to see the claim go.
-		return step{requeueAt: s.now.Add(recheckInterval)}
+		return step{}
 	}
 	if stillOurs && a.Scrubbed && s.claimWithSource != "" {
-		return step{action: awaitSource, requeueAt: s.now.Add(recheckInterval)}
+		return step{action: awaitSource}
 	}
 	if stillOurs && a.Scrubbed {
 		return step{action: makeAvailable, volume: availableVolume(s.volume, a.ClaimRef)}
@@ -137,12 +137,11 @@ func (s state) cleanUp(record api.Recycling) step {
 // awaitDeletion returns the step that waits for a deleted pod or claim to go. It never gives up, because a pod on a
 // node that is only cut off could still erase the next tenant's data.
 func (s state) awaitDeletion(kind string, object metav1.Object, node string) step {
-	st := step{requeueAt: s.now.Add(recheckInterval)}
 	if s.now.Sub(object.GetDeletionTimestamp().Time) < deletionTimeout {
-		return st
+		return step{}
 	}
-	st.stuck = fmt.Sprintf("Scrub %s %s/%s was deleted but has not gone, so this volume stays unavailable",
-		kind, object.GetNamespace(), object.GetName())
+	st := step{stuck: fmt.Sprintf("Scrub %s %s/%s was deleted but has not gone, so this volume stays unavailable",
+		kind, object.GetNamespace(), object.GetName())}
 	if finalizers := object.GetFinalizers(); len(finalizers) > 0 {
 		st.stuck += ". It has the finalizers " + strings.Join(finalizers, ", ")
 	} else if node != "" {

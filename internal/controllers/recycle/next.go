@@ -4,6 +4,7 @@
 package recycle
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -84,7 +85,10 @@ func next(s state) step {
 	record := api.RecyclingOf(s.volume)
 	switch {
 	case record != nil && record.Attempt != nil:
-		return s.duringAttempt(*record)
+		// A scrub's pod that comes and goes while its watch is down brings no event at all.
+		st := s.duringAttempt(*record)
+		st.requeueAt = cmp.Or(st.requeueAt, s.now.Add(recheckInterval))
+		return st
 	case s.volume.DeletionTimestamp != nil:
 		return step{}
 	case s.adopt && volumes.HasUnsupportedRecycle(s.volume):

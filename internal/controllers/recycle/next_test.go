@@ -152,6 +152,25 @@ func TestWhatDoesNotGoIsReportedAndNeverGivenUpOn(t *testing.T) {
 	}
 }
 
+func TestAnAttemptGoesOnThoughNoEventComes(t *testing.T) {
+	unrecorded := func(s *state) { s.edit(func(a *api.Attempt) { a.PodUID = "" }) }
+	for name, change := range map[string]func(*state){
+		"a pod that is not on record is deleted": unrecorded,
+		"that pod has yet to go": func(s *state) {
+			unrecorded(s)
+			s.pod.DeletionTimestamp = &metav1.Time{}
+		},
+		"the pod has yet to start":           func(s *state) { s.pod.Status.Phase = corev1.PodPending },
+		"the pod is deleted after its scrub": func(s *state) { s.edit(func(a *api.Attempt) { a.Scrubbed = true }) },
+	} {
+		s := scrubbing()
+		change(&s)
+		if st := next(s); !st.requeueAt.Equal(noon.Add(recheckInterval)) {
+			t.Errorf("%s: the next look is at %s", name, st.requeueAt)
+		}
+	}
+}
+
 func TestRetriesBackOff(t *testing.T) {
 	for failures, want := range map[int]time.Duration{0: 10 * time.Second, 3: 80 * time.Second, 1000: time.Hour} {
 		s := scrubbed()

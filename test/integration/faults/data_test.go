@@ -125,12 +125,16 @@ func recycledVolume(a *actor, ready func()) {
 
 	safeUntil = time.Now()
 	a.remove(a.claims.Delete, "first")
-	a.await("the rival to get the volume", func() bool {
-		ref := a.volume(volume.Name).Spec.ClaimRef
+	a.retry("the rival to get the volume", func() error {
+		now := a.volume(volume.Name)
+		ref := now.Spec.ClaimRef
 		if (ref == nil || ref.UID == "" || ref.Name == "rival") && isThere() {
 			a.Fatalf("the volume is bindable, or bound, with old data on it: %v", ref)
 		}
-		return ref != nil && ref.Name == "rival"
+		if ref == nil || ref.Name != "rival" {
+			return fmt.Errorf("it is %s, for %v, with the annotations %v", now.Status.Phase, ref, now.Annotations)
+		}
+		return nil
 	})
 	a.remove(a.Client.CoreV1().PersistentVolumes().Delete, volume.Name)
 }
