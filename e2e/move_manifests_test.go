@@ -159,6 +159,7 @@ func outlastsAMove(first, again deployer) func(*row) {
 			"Put 2Gi in the manifest", "gets 2Gi of the class "+to.class)
 		r.says(r.holdfast("status", "pvc/files", "-n", namespace), "Held back",
 			"holdfast move pvc/files -n "+namespace+" --class "+sandbox.DefaultClass)
+		r.says(r.holdfast("list", "-n", namespace), "2 held-back")
 
 		again(r, namespace, beforeMove.both(2))
 		r.await("a new replica", r.claimsMatch(namespace, to, "data-db-0", "data-db-1", "files"))

@@ -132,6 +132,7 @@ func Of(f Facts) *Row {
 			outcome = protection.Restorable
 		}
 		row.addClaim(claim, outcome)
+		row.CountIf(HeldBack, len(growth.DescribeHeldBackOnClaim(claim)) > 0)
 		if volume != nil {
 			secrets.Insert(api.SecretNames(record.Of(volume).Secrets().Secrets, NeedsAttention)...)
 			row.CountIf(Stranded, volumes.IsLocal(volume) && rebuild.IsLost(volume, f.View))
