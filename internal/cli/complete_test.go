@@ -97,6 +97,8 @@ func TestCompletion(t *testing.T) {
 		"status CONFIG -n NS pvc d":     "data",
 		"audit CONFIG -n kube-s":        "kube-system",
 		"restore CONFIG --name copy NS": "NS/gone",
+		"restore CONFIG NS/other NS":    "NS/gone",
+		"restore CONFIG NS/gone NS":     "",
 		"protect CONFIG kube-s":         "kube-system",
 		"protect CONFIG -n NS st":       "sts/",
 		"unprotect CONFIG -n NS pvc/":   "pvc/data",

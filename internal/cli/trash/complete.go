@@ -40,6 +40,14 @@ func completeClaims(flags *cmdutil.ConnectionFlags) cobra.CompletionFunc {
 	}
 }
 
+// completeSeveralClaims is completeClaims for each of several arguments. It offers no claim twice.
+func completeSeveralClaims(flags *cmdutil.ConnectionFlags) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		words, directive := completeClaims(flags)(cmd, nil, typed)
+		return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(args, word) }), directive
+	}
+}
+
 // completeLivingToo completes the claims in the trash, and also the living claims of the namespace that is typed or
 // that -n names.
 func completeLivingToo(flags *cmdutil.ConnectionFlags) cobra.CompletionFunc {

@@ -77,7 +77,7 @@ safe to interrupt the command, and to run it again.`,
 	}
 	flags := cmd.Flags()
 	c.addTo(cmd)
-	cmd.ValidArgsFunction = completeClaims(c.ConnectionFlags)
+	cmd.ValidArgsFunction = completeSeveralClaims(c.ConnectionFlags)
 	flags.StringVar(&c.name, "name", "", "restore under another `name`")
 	flags.BoolVar(&c.all, "all", false, "restore every PVC of the namespace")
 	flags.BoolVar(&c.cancel, "cancel", false, "call off an unfinished restore, swap or rename")
