@@ -47,7 +47,10 @@ func (r *Round) withoutItsSecret(ctx context.Context, entry api.SecretEntry) api
 		return entry
 	}
 	if entry.Change != api.SecretDeleted {
-		entry.Change, entry.ChangedAt, entry.Tool = api.SecretDeleted, r.Now().UTC().Truncate(time.Second), ""
+		entry.Change, entry.ChangedAt = api.SecretDeleted, r.Now().UTC().Truncate(time.Second)
+	}
+	if entry.Earlier == "" {
+		entry.Tool = ""
 	}
 	entry = r.withItsCopyChecked(ctx, entry)
 	kept, found := r.Index.Get(r.Name, entry.Copy)
@@ -109,13 +112,16 @@ func (r *Round) onlyAddsKeys(ctx context.Context, from, to Copy) (bool, error) {
 
 // withoutExpiredChange clears an entry's change once the value that it replaced has expired.
 func (r *Round) withoutExpiredChange(entry api.SecretEntry) api.SecretEntry {
+	last, _ := r.Index.Get(r.Name, entry.Copy)
 	if earlier, isKept := r.Index.Get(r.Name, entry.Earlier); isKept && r.Now().Before(earlier.ExpiresAt) {
 		r.lookAgainAt(earlier.ExpiresAt)
-		entry.Change = api.SecretChanged
+		if entry.Change != api.SecretChanged {
+			// The Secret is back with the value that had overwritten the earlier one, so that change stands again.
+			entry.Change, entry.ChangedAt = api.SecretChanged, last.Since.Truncate(time.Second)
+		}
 		return entry
 	}
 	entry.Earlier = ""
-	last, _ := r.Index.Get(r.Name, entry.Copy)
 	if entry.Change != api.SecretChanged || last.Restored || r.isAWindowAgo(entry.ChangedAt) {
 		entry.Change, entry.ChangedAt, entry.Tool = "", time.Time{}, ""
 	}

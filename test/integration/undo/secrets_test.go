@@ -192,6 +192,22 @@ func TestSecretsOverTime(t *testing.T) {
 			w.succeeds("trash purge data --yes")
 			w.awaitCopies()
 		},
+		"an overwritten Secret that is deleted and restored still names what overwrote it": func(w *world) {
+			w.start()
+			volume := w.guardedWithPassword("1")
+			w.installPassword("2")
+			w.awaitListed(volume, "2")
+			entry := func() api.SecretEntry { return record.Of(w.volume(volume)).Secrets().Entry("db") }
+			overwritten := entry()
+			w.clock.Step(time.Minute)
+			w.deletePassword()
+			w.await("the deletion to be recorded", func() bool { return entry().Change == api.SecretDeleted })
+			w.succeeds("restore --secret db")
+			w.await("the return to be recorded", func() bool { return entry().Change != api.SecretDeleted })
+			if entry() != overwritten || overwritten.Tool != "Helm" {
+				w.Errorf("the entry was %+v, and is %+v", overwritten, entry())
+			}
+		},
 		"a swap that is called off gives the present data its password back": func(w *world) {
 			old := w.reinstalled()
 			fresh := w.claim("data").Spec.VolumeName
