@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/model"
@@ -56,14 +57,23 @@ metadata: {name: node-a, labels: {kubernetes.io/hostname: node-a}}
 	},
 }
 
+// claimWithDataOn names the claim whose data is on a bound volume. A move lends the volume to its helper's claim, which
+// nobody would recognise.
+func claimWithDataOn(volume *corev1.PersistentVolume) types.NamespacedName {
+	if found := record.Of(volume); found.IsMoving() {
+		return found.Claim()
+	}
+	return types.NamespacedName{Namespace: volume.Spec.ClaimRef.Namespace, Name: volume.Spec.ClaimRef.Name}
+}
+
 // nodeGoneFix returns the fix for a volume whose node is gone. If the volume's claim belongs to a set, the fix names
 // the replica.
 func nodeGoneFix(volume *corev1.PersistentVolume, sets []*appsv1.StatefulSet) string {
 	const fix = "Bring the node back under its name."
-	ref := volume.Spec.ClaimRef
+	claim := claimWithDataOn(volume)
 	for _, set := range sets {
-		if template, ordinal := statefulset.Produces(set, ref.Name); template != nil {
-			pod := fmt.Sprintf("%s/%s-%d", ref.Namespace, set.Name, ordinal)
+		if template, ordinal := statefulset.Produces(set, claim.Name); template != nil {
+			pod := fmt.Sprintf("%s/%s-%d", claim.Namespace, set.Name, ordinal)
 			return fix + " If the disk is lost, and the replica can copy its data from its peers: holdfast rebuild " +
 				text.ShellWord(pod)
 		}
@@ -78,7 +88,8 @@ func checkNodeGone(r *Request) []Problem {
 	case r.Operation == model.Delete:
 	case o.Volume != nil:
 		if isStranded(r, o.Volume) && (r.Old == nil || !isStranded(r, r.Old.Volume)) {
-			sets := statefulset.ProducersIn(r.Cluster, o.Volume.Spec.ClaimRef.Namespace, o.Volume.Spec.ClaimRef.Name)
+			claim := claimWithDataOn(o.Volume)
+			sets := statefulset.ProducersIn(r.Cluster, claim.Namespace, claim.Name)
 			return []Problem{
 				{Field: "spec.nodeAffinity", Message: describeStranded(o.Volume), Fix: nodeGoneFix(o.Volume, sets)},
 			}
@@ -112,8 +123,7 @@ func isStranded(r *Request, volume *corev1.PersistentVolume) bool {
 }
 
 func describeStranded(volume *corev1.PersistentVolume) string {
-	ref := volume.Spec.ClaimRef
-	return "the data of PVC " + text.Quote(ref.Namespace+"/"+ref.Name) + " is on node " +
+	return "the data of PVC " + text.Quote(claimWithDataOn(volume).String()) + " is on node " +
 		quoteAll(volumes.NodeNames(volume)) + ", which no longer exists, so its pod cannot start"
 }
 
@@ -141,7 +151,7 @@ func nodeDeletionProblems(r *Request) []Problem {
 			isOnlyThere := len(volumes.NodeNames(volume)) == 1 && !volumes.HasLostItsNode(volume, []*corev1.Node{node})
 			isAtStake := isBound(volume) || driver != nil && record.Of(volume).InTrash()
 			if isAtStake && isOnlyThere {
-				claims = append(claims, volume.Spec.ClaimRef.Namespace+"/"+volume.Spec.ClaimRef.Name)
+				claims = append(claims, claimWithDataOn(volume).String())
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/engine"
 	"github.com/holdfast-k8s/holdfast/internal/model"
 	"github.com/holdfast-k8s/holdfast/internal/policy"
@@ -21,9 +22,13 @@ func TestVolumeNodeGone(t *testing.T) {
 		return Node(name, "kubernetes.io/hostname: "+name+", topology.topolvm.io/node: lvm-"+name)
 	}
 	onC, nodes := at("kubernetes.io/hostname In c"), Objects{node("a"), node("b")}
+	lent := GuardedVolumeOf(0).Annotate(api.GuardAnnotation, `{"state":"protected","move":{"id":"1","lead":"pv-0"}}`).
+		Spec("claimRef: {namespace: holdfast-system, name: holdfast-move-1, uid: helper}").
+		Spec("nodeAffinity: {required: {nodeSelectorTerms: [" + Term("kubernetes.io/hostname In c") + "]}}")
 	Run(t, []Scenario{
 		{Name: "its node is gone", New: onC, Cluster: nodes, Want: warn,
 			Says: `the data of PVC "db/data-pg-0" is on node "c", which no longer exists`},
+		{Name: "while a move's helper has it", New: lent, Cluster: nodes, Want: warn, Says: `PVC "db/data-pg-0"`},
 		{Name: "by a driver's key", New: at("topology.topolvm.io/node In lvm-c"), Cluster: nodes, Want: warn},
 		{Name: "by the files' nodes", New: onC, Cluster: nodes, Offline: true, Want: warn},
 		{Name: "a set starts on it", New: Set, Cluster: append(Objects{ClaimOf(0), onC}, nodes...), Want: warn},
