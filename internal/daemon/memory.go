@@ -49,10 +49,10 @@ func paceCollector(headroom Headroom) {
 	runtime.AddCleanup(new(*byte), paceCollector, headroom)
 }
 
-// growthPercent returns the GOGC for a heap. It lets the heap double, as Go would, until that takes more than the
-// headroom.
+// growthPercent returns the GOGC for a heap. It lets the heap grow by half, until that takes more than the headroom.
+// Go's doubling would also double a burst's garbage, as what is allocated during a collection counts as live.
 func (h Headroom) growthPercent(liveBytes uint64) int {
 	const smallestHeap = 4 << 20
-	growth := max(leastGrowthBytes, min(liveBytes, uint64(h)))
+	growth := max(leastGrowthBytes, min(liveBytes/2, uint64(h)))
 	return max(leastGrowthPercent, int(100*growth/max(liveBytes, smallestHeap)))
 }

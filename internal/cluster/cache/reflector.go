@@ -12,9 +12,11 @@ import (
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
-
-	"github.com/holdfast-k8s/holdfast/internal/cluster/client"
 )
+
+// pageSize is half of what a command asks for. All informers list at once, and each holds a page whole until it has
+// trimmed it.
+const pageSize = 250
 
 // Kind says what an informer watches, and what it keeps.
 type Kind[T Object] struct {
@@ -61,7 +63,7 @@ func (i *Informer[T]) trim(whole runtime.Object) T {
 // API server may answer in one page.
 func (i *Informer[T]) trimEachPage(list toolscache.ListWithContextFunc) toolscache.ListWithContextFunc {
 	pages := pager.ListPager{
-		PageSize: client.PageSize,
+		PageSize: pageSize,
 		PageFn: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			page, err := list(ctx, options)
 			if err != nil {
