@@ -121,6 +121,8 @@ func (g *generator) addPassword(
 			Secret:          password.Name,
 			UID:             password.UID,
 			ResourceVersion: password.ResourceVersion,
+			FirstUID:        password.UID,
+			FirstVersion:    password.ResourceVersion,
 			Bytes:           len(secretValue),
 			SecretValue: api.SecretValue{
 				ID:    api.CopyID(&password.ObjectMeta),

@@ -25,7 +25,10 @@ type SecretCopy struct {
 	// UID and ResourceVersion are the Secret's, when it was last seen with this value.
 	UID             types.UID `json:"uid"`
 	ResourceVersion string    `json:"resourceVersion"`
-	Bytes           int       `json:"bytes"`
+	// FirstUID and FirstVersion are the same from when it was first seen with this value. No restore changes them.
+	FirstUID     types.UID `json:"firstUID,omitempty"`
+	FirstVersion string    `json:"firstVersion,omitempty"`
+	Bytes        int       `json:"bytes"`
 	// ExpiresAt is when the copy goes, unless a volume then refers to it.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 	SecretValue

@@ -43,6 +43,9 @@ type SecretEntry struct {
 	Earlier string `json:"earlier,omitempty"`
 	// Tool has made the change, or fills the Secret from elsewhere.
 	Tool string `json:"tool,omitempty"`
+	// Returning says that the volume is being restored, or has been, and that Copy has yet to be compared with the
+	// Secret. Whatever has happened to that meanwhile was done with no regard to this data.
+	Returning bool `json:"returning,omitempty"`
 }
 
 // SecretUse says how the data comes to depend on a Secret. It is empty for one that its pods use.
@@ -134,6 +137,15 @@ func (l SecretList) Text() string {
 	// Only a year past 9999 fails.
 	text, _ := json.Marshal(l)
 	return string(text)
+}
+
+// AsReturning returns the list with Returning set in each entry that has a copy.
+func (l SecretList) AsReturning() SecretList {
+	l.Secrets = slices.Clone(l.Secrets)
+	for i := range l.Secrets {
+		l.Secrets[i].Returning = l.Secrets[i].Copy != ""
+	}
+	return l
 }
 
 // Entry returns the entry of a name, or the zero value.

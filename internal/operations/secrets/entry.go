@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/cluster/client"
@@ -21,6 +22,7 @@ func (r *Round) follow(ctx context.Context, entry api.SecretEntry) api.SecretEnt
 		}
 		return entry
 	case found.NotKept == api.SecretAbsent:
+		entry.Returning = false
 		return r.withoutItsSecret(ctx, entry)
 	case found.NotKept == api.FilledElsewhere, found.NotKept == api.NeverKept:
 		return api.SecretEntry{Name: entry.Name, Use: entry.Use, NotKept: found.NotKept, Tool: found.Tool}
@@ -30,7 +32,7 @@ func (r *Round) follow(ctx context.Context, entry api.SecretEntry) api.SecretEnt
 	case entry.Copy != "" && entry.Copy != found.Copy:
 		return r.withAnotherValue(ctx, entry, found)
 	default:
-		entry.Copy, entry.NotKept = found.Copy, ""
+		entry.Copy, entry.NotKept, entry.Returning = found.Copy, "", false
 		return r.withoutExpiredChange(entry)
 	}
 }
@@ -65,15 +67,12 @@ func Belongs(c Copy, to protection.Tenant) bool {
 	return c.Namespace == to.Namespace.Name && (c.NamespaceUID == to.Namespace.UID || to.NameIsStable)
 }
 
-// withAnotherValue updates the entry of a Secret whose value has changed. It tells a loss from a rotation by hand, and
-// from a restore.
+// withAnotherValue updates the entry of a Secret whose value has changed. It records a loss unless that was meant.
 func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, found Finding) api.SecretEntry {
 	moved := api.SecretEntry{Name: entry.Name, Use: entry.Use, Copy: found.Copy}
 	from, isKept := r.Index.Get(r.Name, entry.Copy)
 	to, _ := r.Index.Get(r.Name, found.Copy)
-	isRestored := from.Displaced || to.Restored || found.Copy == entry.Earlier
-	isRotatedByHand := found.Tool == "" && from.UID == to.UID
-	if !isKept || isRestored || isRotatedByHand {
+	if !isKept || isMeant(entry, from, to, found.Tool) {
 		return moved
 	}
 	switch isHarmless, err := r.onlyAddsKeys(ctx, from, to); {
@@ -81,14 +80,41 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 		r.failures = append(r.failures, err)
 		return entry
 	case isHarmless:
-		entry.Copy, entry.NotKept = found.Copy, ""
+		entry.Copy, entry.NotKept, entry.Returning = found.Copy, "", false
 		return r.withoutExpiredChange(entry)
 	}
 	moved.Change = api.SecretChanged
 	moved.ChangedAt = r.Now().UTC().Truncate(time.Second)
 	moved.Earlier = cmp.Or(entry.Earlier, entry.Copy)
-	moved.Tool = found.Tool
+	if moved.Tool = found.Tool; to.Restored {
+		moved.Tool = byARestore
+	}
 	return moved
+}
+
+// byARestore stands for the tool that has written a value, where Holdfast has.
+const byARestore = "a restore"
+
+// isMeant reports whether a claim's data is meant to go on with another value, as after a rotation by hand or a
+// restore. The tool is the one that wrote that value.
+func isMeant(entry api.SecretEntry, from, to Copy, tool string) bool {
+	isRotatedByHand := tool == "" && from.UID == to.UID
+	switch {
+	case to.Name() == entry.Earlier:
+		return true
+	case !entry.Returning:
+		return isRotatedByHand || from.Displaced || to.Restored
+	case to.Restored:
+		// That restore was for other data, and may have rolled back a rotation which this data has been through.
+		return to.isRotatedFrom(from)
+	}
+	return isRotatedByHand && !from.Displaced
+}
+
+// isRotatedFrom reports whether a value first appeared in the very Secret that had another, and later than that.
+func (c Copy) isRotatedFrom(other Copy) bool {
+	order, err := resourceversion.CompareResourceVersion(c.FirstVersion, other.ResourceVersion)
+	return c.FirstUID == other.UID && err == nil && order > 0
 }
 
 // onlyAddsKeys reports whether one copy has every key of another, with the same value. So it also holds for the same
@@ -112,16 +138,16 @@ func (r *Round) onlyAddsKeys(ctx context.Context, from, to Copy) (bool, error) {
 
 // withoutExpiredChange clears an entry's change once the value that it replaced has expired.
 func (r *Round) withoutExpiredChange(entry api.SecretEntry) api.SecretEntry {
-	last, _ := r.Index.Get(r.Name, entry.Copy)
 	if earlier, isKept := r.Index.Get(r.Name, entry.Earlier); isKept && r.Now().Before(earlier.ExpiresAt) {
 		r.lookAgainAt(earlier.ExpiresAt)
 		if entry.Change != api.SecretChanged {
 			// The Secret is back with the value that had overwritten the earlier one, so that change stands again.
-			entry.Change, entry.ChangedAt = api.SecretChanged, last.Since.Truncate(time.Second)
+			entry.Change, entry.ChangedAt = api.SecretChanged, earlier.ReplacedAt.Truncate(time.Second)
 		}
 		return entry
 	}
 	entry.Earlier = ""
+	last, _ := r.Index.Get(r.Name, entry.Copy)
 	if entry.Change != api.SecretChanged || last.Restored || r.isAWindowAgo(entry.ChangedAt) {
 		entry.Change, entry.ChangedAt, entry.Tool = "", time.Time{}, ""
 	}

@@ -101,6 +101,8 @@ func (v Vault) copyOf(
 		Namespace:    namespace.Name,
 		NamespaceUID: namespace.UID,
 		Secret:       secret.Name,
+		FirstUID:     secret.UID,
+		FirstVersion: secret.ResourceVersion,
 		SecretValue:  api.SecretValue{ID: api.CopyID(&secret.ObjectMeta)},
 	}
 	asLast(&fresh)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 
+	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/model"
 	"github.com/holdfast-k8s/holdfast/internal/model/statefulset"
 	"github.com/holdfast-k8s/holdfast/internal/model/volumes"
@@ -120,6 +121,7 @@ func (s *subject) recordRestore(restore record.Restore) {
 		return
 	}
 	d.Restore = &stored.Restore{From: restore.From, As: restore.To.Name, Replaces: restore.Replaces}
+	d.Secrets = api.ParseSecretList(d.Secrets).AsReturning().Text()
 	d.Destination = stored.Destination{
 		Namespace: restore.To.Namespace, NamespaceUID: restore.NamespaceUID,
 		Requested: restore.Requested, Reverts: restore.Reverts,

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/daemon"
+	"github.com/holdfast-k8s/holdfast/internal/protection/record"
 	"github.com/holdfast-k8s/holdfast/internal/sandbox/sandboxtest"
 )
 
@@ -188,5 +190,87 @@ func TestAFinishedSwapIsNoPartOfTheNextRestore(t *testing.T) {
 			w.createClaim(pending)
 			w.fails("restore data --yes --timeout 2s --volume "+volume, "--swap")
 		},
+	}.run(t)
+}
+
+// rotatedBetweenTwoDeletions trashes the claim early with the password 1, and the claim data with 2.
+func (w *world) rotatedBetweenTwoDeletions() (early, late string) {
+	w.Helper()
+	w.start()
+	secret, err := w.secrets().Create(w.Context(), &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "db", Labels: map[string]string{api.CopyFromLabel: w.namespace}},
+		StringData: map[string]string{"password": "1"},
+	}, metav1.CreateOptions{})
+	w.must(err)
+	for name, volume := range map[string]*string{"early": &early, "data": &late} {
+		claim := newClaim(name)
+		claim.Annotations = map[string]string{api.SecretsAnnotation: "db"}
+		w.createClaim(claim)
+		*volume = w.guarded(name)
+		w.awaitListed(*volume, "1")
+	}
+	// The API server dates a claim by the real time, and both must be older than the first deletion.
+	w.clock.Step(time.Hour)
+	w.deleteClaim("early")
+	w.awaitTrash(early)
+	w.clock.Step(time.Minute)
+	secret.StringData = map[string]string{"password": "2"}
+	_, err = w.secrets().Update(w.Context(), secret, metav1.UpdateOptions{})
+	w.must(err)
+	w.awaitListed(late, "2")
+	w.deleteClaim("data")
+	w.awaitTrash(late)
+	return early, late
+}
+
+// awaitCompared waits until a restored volume's list goes with a password, and returns its entry.
+func (w *world) awaitCompared(volume, password string) api.SecretEntry {
+	w.Helper()
+	w.awaitRecord(volume, "be compared with the password "+password, func(r record.Record) bool {
+		entry := r.Secrets().Entry("db")
+		return !entry.Returning && w.copies()[entry.Copy] == password
+	})
+	return record.Of(w.volume(volume)).Secrets().Entry("db")
+}
+
+func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
+	oneByOne := func(first string, secretIsDeleted bool) func(*world) {
+		return func(w *world) {
+			early, late := w.rotatedBetweenTwoDeletions()
+			if secretIsDeleted {
+				w.deletePassword()
+			}
+			w.succeeds(first)
+			w.awaitCompared(early, "1")
+			w.succeeds("restore data")
+			entry := w.awaitCompared(late, "1")
+			if !entry.IsLost() || w.copies()[entry.Earlier] != "2" {
+				w.Fatalf("the rollback goes unreported: %+v", entry)
+			}
+			_, id := api.SplitCopyName(entry.Earlier)
+			w.succeeds("status pvc/data", "from a restore", id)
+			w.succeeds("restore --secret db --swap --yes --copy " + id)
+			if w.awaitCompared(late, "2").IsLost() || w.awaitCompared(early, "2").IsLost() {
+				w.Error("the advised command leaves a warning")
+			}
+		}
+	}
+	withNoWarning := func(line string, secretIsDeleted bool) func(*world) {
+		return func(w *world) {
+			early, _ := w.rotatedBetweenTwoDeletions()
+			if secretIsDeleted {
+				w.deletePassword()
+			}
+			w.succeeds(line)
+			if entry := w.awaitCompared(early, "2"); entry.IsLost() {
+				w.Errorf("the rotation counts as a loss: %+v", entry)
+			}
+		}
+	}
+	scenarios{
+		"the earlier one's restore makes the Secret": oneByOne("restore early", true),
+		"the earlier one's swap replaces the Secret": oneByOne("restore early --swap --yes", false),
+		"they come back together":                    withNoWarning("restore --all", true),
+		"the earlier one finds the rotated Secret":   withNoWarning("restore early", false),
 	}.run(t)
 }
