@@ -33,7 +33,7 @@ type restoreCommand struct {
 	batch   *batch
 	items   []Item
 	secrets *secretsStep
-	// chosen has, by a claim's name, the generation that --all has chosen.
+	// chosen has, by a claim's name, the generation that --all or --volume has chosen.
 	chosen map[string]string
 	// cluster is nil for a tenant, whose requests the webhook and the controller carry out.
 	cluster *operations.Cluster
@@ -67,6 +67,9 @@ safe to interrupt the command, and to run it again.`,
   # The StatefulSet has come back with an empty PVC of that name
   holdfast restore databases/data-db-2 --swap
 
+  # Several PVs have had each name
+  holdfast restore -n databases data-db-0 data-db-1 --swap --volume pvc-1a,pvc-2b
+
   # The swap cannot finish, so go back to the newer PVC
   holdfast restore databases/data-db-2 --cancel
 
@@ -97,8 +100,10 @@ func (c *restoreCommand) checkFlags(args []string) error {
 		return errors.New("--cancel calls a swap off by itself; leave out --swap")
 	case c.all == (len(args) > 0):
 		return errors.New("name a PVC as NAMESPACE/PVC, or use -n NAMESPACE --all")
-	case len(args) > 1 && c.name+c.volume != "":
-		return errors.New("--name and --volume are for one PVC, so name only that one")
+	case len(args) > 1 && (c.name != "" || c.cancel && c.volume != ""):
+		return errors.New("--name, and --volume with --cancel, are for one PVC, so name only that one")
+	case !c.all && c.volume != "" && len(strings.Split(c.volume, ",")) != len(args):
+		return errors.New("--volume takes one PV for each PVC, in their order and with commas between: --volume PV,PV")
 	case c.all && (c.name != "" || c.cancel && c.volume != ""):
 		return errors.New("--name and --volume are for one PVC: name it as NAMESPACE/PVC, in place of --all")
 	case c.name != "" && len(validation.IsDNS1123Subdomain(c.name)) > 0:
@@ -121,7 +126,7 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) (err error) {
 	namespace, claims := c.live.Namespace, []string(nil)
 	if c.all {
 		cmd.PrintErrf("Reading the trash of namespace %s\n", namespace)
-	} else if namespace, claims, err = splitClaims(args, c.live); err != nil {
+	} else if namespace, claims, err = c.splitClaims(args); err != nil {
 		return err
 	}
 	if err := c.readTrash(cmd, namespace); err != nil {
@@ -151,10 +156,12 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) (err error) {
 	return withAdminRoleHint(err)
 }
 
-// splitClaims returns the one namespace of some arguments, and the name of each claim once.
-func splitClaims(args []string, live *cmdutil.Connection) (namespace string, claims []string, err error) {
-	for _, argument := range args {
-		own, claim, err := splitClaim(argument, live)
+// splitClaims returns the one namespace of some arguments, and the name of each claim once. It pairs each claim with
+// its part of --volume.
+func (c *restoreCommand) splitClaims(args []string) (namespace string, claims []string, err error) {
+	c.chosen = map[string]string{}
+	for i, argument := range args {
+		own, claim, err := splitClaim(argument, c.live)
 		if err != nil {
 			return "", nil, err
 		}
@@ -164,6 +171,9 @@ func splitClaims(args []string, live *cmdutil.Connection) (namespace string, cla
 		}
 		if !slices.Contains(claims, claim) {
 			claims = append(claims, claim)
+		}
+		if c.volume != "" {
+			c.chosen[claim] = strings.Split(c.volume, ",")[i]
 		}
 	}
 	return namespace, claims, nil
@@ -325,12 +335,7 @@ func (c *restoreCommand) plan(ctx context.Context, request restore.Request) (*re
 }
 
 // wanted names the volume that a claim is to get, or is empty for its last one.
-func (c *restoreCommand) wanted(claim types.NamespacedName) string {
-	if c.all {
-		return c.chosen[claim.Name]
-	}
-	return c.volume
-}
+func (c *restoreCommand) wanted(claim types.NamespacedName) string { return c.chosen[claim.Name] }
 
 func (c *restoreCommand) listed(volume string) api.TrashItem {
 	if i := slices.IndexFunc(c.items, func(item Item) bool { return item.Volume == volume }); i >= 0 {
