@@ -32,7 +32,8 @@ func namespaceIsListed(r *row) {
 		Protected: overview.Amount{Claims: 2, Bytes: 2 * gibibyte},
 		Trash:     overview.Amount{Claims: 1, Bytes: gibibyte},
 	}
-	for _, args := range [][]string{nil, {tenantWithEdit(r, namespace)}} {
+	tenant := tenantWithEdit(r, namespace)
+	for _, args := range [][]string{nil, {tenant}} {
 		r.await("the row", func() error {
 			var listing list.Listing
 			output := r.holdfast(append([]string{"list", "-o=json", "-n", namespace}, args...)...)
@@ -42,6 +43,9 @@ func namespaceIsListed(r *row) {
 				maps.Equal(got.Attention, map[overview.Concern]int{overview.StartedEmpty: 1})
 			return unless(isRight && len(listing.Namespaces) == 1, "it is %s", output)
 		})
+	}
+	for _, command := range [][]string{{"status", "pvc/data"}, {"audit"}} {
+		r.says(r.holdfast(append(command, "-n", namespace, tenant)...), "--swap --volume "+old.volume)
 	}
 	r.says(r.holdfast("list", "-o=wide"), namespace, "standard", "2.0 GiB", "1 started-empty")
 	r.awaitMetric("controller", `holdfast_namespace_attention{concern="started-empty",tenant="`+namespace+`"}`)

@@ -74,6 +74,10 @@ func addedKeysStay(r *row) {
 	apply("2", "user: app, host: db, ")
 	advice := r.awaitWarning(namespace, "data", "SecretChanged")
 	r.says(advice, "from kubectl apply")
+	tenant := tenantWithEdit(r, namespace)
+	r.await("a tenant's audit to show it", func() error {
+		return contains(r.holdfast("audit", "-n", namespace, tenant), "from kubectl apply")
+	})
 	r.holdfast(append(commandIn(advice), "--yes")...)
 	r.hasPassword(namespace, "1")
 	r.expect(unless(len(r.secret(namespace, "db").Data) == 3, "the swap has dropped a key"))
@@ -105,6 +109,26 @@ func swappedAsAdvised(r *row) {
 	plan := r.holdfast("restore", old[0].path(), old[1].path(), "--swap", "--dry-run")
 	output := plan + r.holdfast("restore", old[0].path(), old[1].path(), "--swap", "--yes", tenant)
 	r.expect(unless(!strings.Contains(output, "depends on it"), "one PVC came back before the password: %s", output))
+	r.runsOn(old, "1")
+}
+
+func swappedAfterTwoEmptyStarts(r *row) {
+	r.reach(running)
+	namespace := r.namespace(protect)
+	old, tenant := r.newDatabaseWithAPassword(namespace, "1", 2), tenantWithEdit(r, namespace)
+	r.removeDatabase(old...)
+	r.removeDatabase(r.newDatabaseWithAPassword(namespace, "2", 2)...)
+	r.newDatabaseWithAPassword(namespace, "3", 2)
+	r.says(r.holdfast("list", "-n", namespace), "2 started-empty")
+	r.await("the tenant to be told of the first data", func() error {
+		return contains(r.holdfast("audit", "-n", namespace, tenant), old[1].volume)
+	})
+	swap := func(volumes string) []string {
+		return []string{"restore", old[0].path(), old[1].path(), "--swap", "--yes", tenant, "--volume=" + volumes}
+	}
+	r.fails(swap(old[0].volume), "one PV for each PVC")
+	r.fails(swap(old[1].volume+","+old[0].volume), "none of the PVCs")
+	r.holdfast(swap(old[0].volume + "," + old[1].volume)...)
 	r.runsOn(old, "1")
 }
 

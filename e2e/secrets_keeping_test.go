@@ -29,6 +29,7 @@ var keptSecretRows = []scenario{
 	{"a key that is only added is no news, and a swap leaves it", addedKeysStay},
 	{"replicas that are swapped one by one get the password with the last", swappedOneByOne},
 	{"the warning names one command that swaps all replicas", swappedAsAdvised},
+	{"after two empty starts, a tenant swaps each replica with its first volume", swappedAfterTwoEmptyStarts},
 	{"a full quota stops a swap before an immutable Secret is deleted", quotaKeepsTheSecret},
 	{"past a limit, status says what is not kept", limitsAreReported},
 	{"protect returns with the copies made, even without the controller", protectMakesTheCopies},

@@ -308,7 +308,8 @@ func (a *attacher) reattach() {
 	}
 	obstacle := protection.Misfit(fitted, volume)
 	if operator := neighbours.OperatorOf(&a.claim.ObjectMeta); operator.Habits().Initialises {
-		obstacle = operator.Name + " clears the disk of a PVC that it makes. " + protection.WayBack(a.claim, volume)
+		obstacle = operator.Name + " clears the disk of a PVC that it makes. " +
+			protection.WayBack(a.claim, volume.Name, r.Deletion().Route)
 	} else if err := a.MayTake(a.claim, volume, a.view); err != nil {
 		obstacle = "the volume " + err.Error()
 	} else if doubt := protection.DoubtAbout(volume, a.view.Nodes); doubt != "" {

@@ -33,6 +33,9 @@ type Row struct {
 	Classes []Class `json:"classes"`
 	// Attention counts what waits for a person.
 	Attention map[Concern]int `json:"attention"`
+
+	// startedEmpty names the claims that are counted as such. One may lack the data of several namesakes.
+	startedEmpty []string
 }
 
 // Level is how a namespace is protected as a whole.
@@ -210,7 +213,10 @@ func (r *Row) AddTrash(item api.TrashItem, now time.Time) {
 	willBeDestroyed := item.State == api.Trash && item.Then != api.Retain &&
 		item.SharedWith == "" && !item.ExpiresAt.IsZero()
 	r.CountIf(Expiring, willBeDestroyed && item.ExpiresAt.Sub(now) <= expiryNotice)
-	r.CountIf(StartedEmpty, item.StartedEmpty)
+	if item.StartedEmpty && !slices.Contains(r.startedEmpty, item.Claim) {
+		r.startedEmpty = append(r.startedEmpty, item.Claim)
+		r.Count(StartedEmpty, 1)
+	}
 }
 
 func (r *Row) add(class string, bytes int64, of func(*Amounts) *Amount) {

@@ -47,16 +47,16 @@ func WantsOtherData(claim *corev1.PersistentVolumeClaim, namesake record.Record)
 		!neighbours.OperatorOf(&claim.ObjectMeta).Habits().Initialises
 }
 
-// WayBack says how a claim gets the data of its namesake's volume, which is in the trash.
-func WayBack(claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume) string {
+// WayBack says how a claim gets the data of its namesake's volume, which went to the trash by some route.
+func WayBack(claim *corev1.PersistentVolumeClaim, volume string, route api.Route) string {
 	operator, name := neighbours.OperatorOf(&claim.ObjectMeta), NameOf(claim)
 	if operator.Habits().Initialises {
-		return wayAround(operator, name, volume)
+		return wayAround(operator, name, volume, route)
 	}
 	return "To get it back: holdfast restore " + text.ShellWord(name.String()) + " --swap --volume " +
-		text.ShellWord(volume.Name)
+		text.ShellWord(volume)
 }
 
-func restoreCommand(claim types.NamespacedName, volume *corev1.PersistentVolume) string {
-	return "holdfast restore " + text.ShellWord(claim.String()) + " --volume " + text.ShellWord(volume.Name)
+func restoreCommand(claim types.NamespacedName, volume string) string {
+	return "holdfast restore " + text.ShellWord(claim.String()) + " --volume " + text.ShellWord(volume)
 }

@@ -33,9 +33,9 @@ func CheckNoOperatorInTheWay(
 	if operator.Instance = livingResource(operator, claim, view); operator.Instance == "" {
 		return nil
 	}
-	advice := wayAround(operator, NameOf(claim), volume)
+	advice := wayAround(operator, NameOf(claim), volume.Name, record.Of(volume).Deletion().Route)
 	if runsOnRestoredData(operator, claim.Namespace, view) {
-		advice = "It has restored data already. " + copyAdvice(NameOf(claim), volume)
+		advice = "It has restored data already. " + copyAdvice(NameOf(claim), volume.Name)
 	}
 	return fmt.Errorf("%s exists, and %s would clear or ignore a PVC that came back now. %s",
 		operator.Origin(), operator.Name, advice)
@@ -77,21 +77,20 @@ func livingResource(operator neighbours.Manager, claim *corev1.PersistentVolumeC
 	return ""
 }
 
-func copyAdvice(claim types.NamespacedName, volume *corev1.PersistentVolume) string {
+func copyAdvice(claim types.NamespacedName, volume string) string {
 	return "To have this volume beside that: " + restoreCommand(claim, volume) + " --name " +
 		text.ShellWord(claim.Name+"-old")
 }
 
 // wayAround says how to get data back under an operator that initialises its claims.
-func wayAround(operator neighbours.Manager, claim types.NamespacedName, volume *corev1.PersistentVolume) string {
-	if record.Of(volume).Deletion().Route == api.ByHand {
+func wayAround(operator neighbours.Manager, claim types.NamespacedName, volume string, route api.Route) string {
+	if route == api.ByHand {
 		return "The PVC went while its " + operator.Kind +
 			" lived on, as in a scale-down, so that has the newer data. " + copyAdvice(claim, volume)
 	}
 	command := restoreCommand(claim, volume)
 	if operator.Operator.AdoptsAtCreation {
-		command = "holdfast restore -n " + text.ShellWord(claim.Namespace) + " --all --volume " +
-			text.ShellWord(volume.Name)
+		command = "holdfast restore -n " + text.ShellWord(claim.Namespace) + " --all --volume " + text.ShellWord(volume)
 	}
 	return fmt.Sprintf(
 		"To get the data back, suspend whatever applies the %s, delete that %[1]s, and wait for its PVCs to go. "+

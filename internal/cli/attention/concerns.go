@@ -15,7 +15,6 @@ import (
 	"github.com/holdfast-k8s/holdfast/internal/model/lookup"
 	"github.com/holdfast-k8s/holdfast/internal/policy"
 	"github.com/holdfast-k8s/holdfast/internal/protection"
-	"github.com/holdfast-k8s/holdfast/internal/protection/record"
 )
 
 // Among returns what needs attention among the objects of a survey. The objects must be whole, not trimmed.
@@ -36,35 +35,14 @@ func Among(objects []runtime.Object, p *policy.Policy, view lookup.View) (found 
 	return found
 }
 
-// StartedEmpty returns a concern for each volume in the trash whose data the claim of the same name lacks.
-func StartedEmpty(namespace, claim string, p *policy.Policy, view lookup.View) (found []report.Concern) {
-	for _, volume := range view.VolumesOf(namespace, claim) {
-		found = append(found, startedEmptyBeside(volume, p, view)...)
+// Listed returns what a namespace's listing shows to need attention. It is for a user who may not read volumes.
+func Listed(namespace string, listing api.Listing, view lookup.View) (startedEmpty, secrets []report.Concern) {
+	claims, _ := view.Claims(namespace, "")
+	for _, claim := range claims {
+		startedEmpty = append(startedEmpty, ListedAsStartedEmpty(claim, listing)...)
+		secrets = append(secrets, SecretsOf(protection.NameOf(claim), listing.SecretsOf(claim.Name))...)
 	}
-	return found
-}
-
-func startedEmptyBeside(volume *corev1.PersistentVolume, p *policy.Policy, view lookup.View) []report.Concern {
-	r := record.Of(volume)
-	if r.State() != api.Trash {
-		return nil
-	}
-	claim := protection.ScopeOf(p, view, r.Claim().Namespace).StartedEmptyBeside(volume, view)
-	if claim == nil {
-		return nil
-	}
-	message := "the data of an earlier PVC of its name is in the trash"
-	if !r.ExpiresAt().IsZero() {
-		message += " until " + r.ExpiresAt().UTC().Format(time.RFC3339)
-	}
-	return []report.Concern{
-		{
-			Subject: report.SubjectOf(model.ObjectOf(claim)),
-			Volume:  volume.Name,
-			Message: message,
-			Fix:     protection.WayBack(claim, volume),
-		},
-	}
+	return startedEmpty, OncePerSecret(secrets)
 }
 
 // HeldBackOf returns a concern for each change that a set's manifest asks for and that is held back.

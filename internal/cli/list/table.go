@@ -16,7 +16,7 @@ import (
 func writeTable(w io.Writer, rows []*overview.Row, wide bool) error {
 	out := table.NewPage(w)
 	if len(rows) == 0 {
-		out.Line("There are no PVCs, and the trash is empty.")
+		out.Line("Found no PVC, living or in the trash.")
 		return out.Err()
 	}
 	lines := [][]string{

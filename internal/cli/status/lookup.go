@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/cli/attention"
 	"github.com/holdfast-k8s/holdfast/internal/cli/cmdutil"
 	"github.com/holdfast-k8s/holdfast/internal/cli/report"
@@ -42,6 +43,9 @@ type lookUp struct {
 	// view and unreviewed are about the object's namespace.
 	view       lookup.View
 	unreviewed string
+	// listing stands in for the volumes, if the user may not read them.
+	listing          func() api.Listing
+	volumesAreHidden bool
 }
 
 func (c *command) describeObject(
@@ -56,6 +60,7 @@ func (c *command) describeObject(
 		return nil, err
 	}
 	l := &lookUp{cmd: cmd, live: live, policy: p}
+	l.listing = sync.OnceValue(l.readListing)
 	if resource == cmdutil.Nodes {
 		return l.node(name)
 	}
@@ -97,7 +102,7 @@ func (l *lookUp) readNamespace(state *installation.State, required string) error
 		l.cmd.PrintErrln("note: not checked, as you may not list them:",
 			strings.Join(slices.Sorted(maps.Keys(refused)), ", "))
 	}
-	l.view = survey.View()
+	l.view, l.volumesAreHidden = survey.View(), refused["persistentvolumes"] != nil
 	var labels map[string]string
 	if namespace, _ := l.view.Namespace(l.live.Namespace); namespace != nil {
 		labels = namespace.Labels
@@ -127,8 +132,7 @@ func (l *lookUp) statefulSet(name string, scaleTo *int32) (*StatefulSet, error) 
 	for _, row := range s.Rows {
 		if row.Claim != "" {
 			claims = append(claims, row.Claim)
-			s.StartedEmpty = append(s.StartedEmpty,
-				attention.StartedEmpty(set.Namespace, row.Claim, l.policy, l.view)...)
+			s.StartedEmpty = append(s.StartedEmpty, l.startedEmpty(row.Claim)...)
 		}
 	}
 	l.addSecrets(&s.Safeguards, claims...)
@@ -169,10 +173,25 @@ func (l *lookUp) claim(name string) (textWriter, error) {
 	s.Moves = moves
 	s.Unreviewed = l.unreviewed
 	s.HeldBack = attention.HeldBackOfClaim(claim)
-	s.StartedEmpty = attention.StartedEmpty(claim.Namespace, claim.Name, l.policy, l.view)
+	s.StartedEmpty = l.startedEmpty(claim.Name)
 	l.addSecrets(&s.Safeguards, claim.Name)
 	isTheClaim := func(object corev1.ObjectReference) bool { return object.UID == claim.UID }
 	return s, attention.AddIncidents(l.cmd, l.live.Client, l.live.Namespace, isTheClaim, &s.Attention)
+}
+
+func (l *lookUp) startedEmpty(name string) []report.Concern {
+	if claim, _ := l.view.Claim(l.live.Namespace, name); claim != nil && l.volumesAreHidden {
+		return attention.ListedAsStartedEmpty(claim, l.listing())
+	}
+	return attention.StartedEmpty(l.live.Namespace, name, l.policy, l.view)
+}
+
+func (l *lookUp) readListing() api.Listing {
+	listing, err := client.ReadListing(l.cmd.Context(), l.live.Client, l.live.Namespace)
+	if err != nil {
+		l.cmd.PrintErrln("note: Secrets and the trash are not checked:", printable.Line(err.Error()))
+	}
+	return listing
 }
 
 func (l *lookUp) attachments() (attachments []storagev1.VolumeAttachment) {

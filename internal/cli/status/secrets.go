@@ -2,27 +2,17 @@ package status
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/cli/attention"
-	"github.com/holdfast-k8s/holdfast/internal/cluster/client"
 	"github.com/holdfast-k8s/holdfast/internal/model/lookup"
 	"github.com/holdfast-k8s/holdfast/internal/protection"
 	"github.com/holdfast-k8s/holdfast/internal/protection/record"
-	"github.com/holdfast-k8s/holdfast/internal/text/printable"
 )
 
 // addSecrets adds the Secrets that the claims depend on. It reads them from the claims' volumes, or from the
 // namespace's listing if the user may not read volumes.
 func (l *lookUp) addSecrets(to *Safeguards, claims ...string) {
-	listing := sync.OnceValue(func() api.Listing {
-		listing, err := client.ReadListing(l.cmd.Context(), l.live.Client, l.live.Namespace)
-		if err != nil {
-			l.cmd.PrintErrln("note: Secrets are not checked:", printable.Line(err.Error()))
-		}
-		return listing
-	})
 	for _, name := range claims {
 		claim, _ := l.view.Claim(l.live.Namespace, name)
 		if claim == nil || claim.Spec.VolumeName == "" {
@@ -30,7 +20,7 @@ func (l *lookUp) addSecrets(to *Safeguards, claims ...string) {
 		}
 		var list api.SecretList
 		if volume, answer := l.view.Volume(claim.Spec.VolumeName); answer == lookup.Unknowable {
-			list = listing().SecretsOf(name)
+			list = l.listing().SecretsOf(name)
 		} else if r := record.Of(volume); r.IsGuarded() && r.ClaimUID() == claim.UID {
 			list = r.Secrets()
 		}

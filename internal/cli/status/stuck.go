@@ -205,8 +205,8 @@ func (d diagnosis) oldRevision(pod *corev1.Pod) *Stuck {
 	}
 	return &Stuck{
 		Reason: "bad-revision",
-		Cause: fmt.Sprintf("it is not Ready on revision %s, and Kubernetes waits for that before it brings in %s",
-			revision, status.UpdateRevision),
+		Cause: fmt.Sprintf("it %s on revision %s, and Kubernetes waits for it to be Ready before it brings in %s",
+			cmp.Or(rollout.SymptomOf(pod), "is not Ready"), revision, status.UpdateRevision),
 		Fix: rollout.Advice(d.set, pod, d.view),
 	}
 }

@@ -185,7 +185,8 @@ func (c *restoreCommand) chooseValue(
 	asked = api.NamedSecret{Name: secret.Name, ID: c.copy}
 	if len(values) == 0 {
 		return asked, fmt.Errorf("there is no copy of Secret %s: no protected PVC depends on it, "+
-			"or its time has run out. See holdfast status pvc/NAME", secret)
+			"its time has run out, or it is from an earlier namespace of this name, which takes an administrator. "+
+			"See holdfast status pvc/NAME", secret)
 	}
 	candidates := slices.DeleteFunc(slices.Clone(values[1:]), func(value api.SecretValue) bool {
 		return value.Displaced || values[0].Restored

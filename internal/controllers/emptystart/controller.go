@@ -150,9 +150,10 @@ func (c *Controller) forget(name controllers.Request) {
 // report warns of an empty start, in the log and in an event. If the namespace has been made again, the event gives no
 // details, because the data may be another tenant's.
 func (c *Controller) report(claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume) {
+	r := record.Of(volume)
 	message := fmt.Sprintf(
 		"This PVC started empty. The data of an earlier PVC of its name is in the trash until %s. %s",
-		record.Of(volume).ExpiresAt().Format(time.RFC3339), protection.WayBack(claim, volume))
+		r.ExpiresAt().Format(time.RFC3339), protection.WayBack(claim, volume.Name, r.Deletion().Route))
 	c.Log.Warn(message, "claim", protection.NameOf(claim).String(), "step", reason)
 	namespace := c.Cache.Informers.Namespaces.Get(controllers.Request{Name: claim.Namespace})
 	if namespace == nil || !protection.TenantOf(c.Policy(), namespace).Owns(volume) {
