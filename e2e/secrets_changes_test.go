@@ -127,7 +127,7 @@ func swappedAfterTwoEmptyStarts(r *row) {
 		return []string{"restore", old[0].path(), old[1].path(), "--swap", "--yes", tenant, "--volume=" + volumes}
 	}
 	r.fails(swap(old[0].volume), "one PV for each PVC")
-	r.fails(swap(old[1].volume+","+old[0].volume), "none of the PVCs")
+	r.fails(swap(old[1].volume+","+old[0].volume), "has the data of PVC "+old[1].claim, "none of the PVCs")
 	r.holdfast(swap(old[0].volume + "," + old[1].volume)...)
 	r.runsOn(old, "1")
 }

@@ -154,8 +154,12 @@ func (c *restoreCommand) addSecrets(r *request, from types.NamespacedName) error
 }
 
 // volumeToAskFor returns the volume that a request names. Where it can, it leaves the choice to the webhook, because
-// the listing may lag. The listing serves only to find an unfinished restore or rival generations.
+// the listing may lag. The listing serves only to find an unfinished restore, rival generations or a mistaken volume.
 func (c *restoreCommand) volumeToAskFor(from, to types.NamespacedName) (volume string, err error) {
+	if owner := c.listed(c.wanted(from)).Claim; owner != "" && owner != from.Name {
+		return "", fmt.Errorf("volume %s has the data of PVC %s, not of %s; see holdfast trash",
+			c.wanted(from), owner, from.Name)
+	}
 	generations := itemsNamed(c.items, from.Name)
 	switch restoring := slices.IndexFunc(generations, func(item Item) bool { return item.Restoring }); {
 	case c.wanted(from) != "":
