@@ -106,5 +106,6 @@ func Advice(namespace string, e api.SecretEntry) (message, fix string) {
 		return message, fix + "If the data needs an earlier one: " + Command(namespace, e.Name, "") + " --swap"
 	}
 	return message, fix + "If the data needs the value from before the first change, which is kept for one undo " +
-		"window, run this (or leave out --copy, to choose among all that are kept): " + Command(namespace, e.Name, earlier)
+		"window, run this (or leave out --copy, to choose among all that are kept): " +
+		Command(namespace, e.Name, earlier)
 }
