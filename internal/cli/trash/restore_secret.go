@@ -203,9 +203,11 @@ func (c *restoreCommand) chooseValue(
 	live, err := client.IfFound(c.live.Client.CoreV1().Secrets(secret.Namespace).
 		Get(cmd.Context(), secret.Name, metav1.GetOptions{}))
 	switch {
-	case live == nil:
+	case err != nil:
 		return asked, err
-	case len(candidates) == 0:
+	case live == nil && c.copy != "":
+		return asked, nil
+	case live == nil, len(candidates) == 0:
 		if len(values) > 1 {
 			c.batch.noteOnce("another value comes back only by name, with --swap and one of:\n" +
 				describeValues(values[1:]))

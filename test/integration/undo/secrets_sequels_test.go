@@ -274,3 +274,14 @@ func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
 		"the earlier one finds the rotated Secret":   withNoWarning("restore early", false),
 	}.run(t)
 }
+
+func TestADeletedSecretsEarlierValuesAreNamed(t *testing.T) {
+	scenarios{
+		"its last value comes back": func(w *world) {
+			early, _ := w.rotatedBetweenTwoDeletions()
+			w.deletePassword()
+			_, id := api.SplitCopyName(record.Of(w.volume(early)).Secrets().Entry("db").Copy)
+			w.succeeds("restore --secret db", "another value comes back only by name", "--copy "+id)
+		},
+	}.run(t)
+}
