@@ -119,8 +119,10 @@ func (p *Plan) take(ctx context.Context, step Step, s state) error {
 		return p.apply(ctx, lifecycle.Rebind(p.restore(), s.claim.UID))
 	case Wake:
 		return client.EditClaim(ctx, p.Client, s.claim, func(claim *corev1.PersistentVolumeClaim) {
-			delete(claim.Annotations, api.RestoringAnnotation)
-			delete(claim.Annotations, api.RestoreSecretsAnnotation)
+			if !p.isFollowedByASwap(claim) {
+				delete(claim.Annotations, api.RestoringAnnotation)
+				delete(claim.Annotations, api.RestoreSecretsAnnotation)
+			}
 			if p.From != p.To {
 				metav1.SetMetaDataAnnotation(&claim.ObjectMeta, api.RenamedFromAnnotation, p.From.String())
 			}

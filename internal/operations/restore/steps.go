@@ -129,13 +129,20 @@ func (p *Plan) onceBound(s state, r record.Record) Step {
 		return bind
 	case s.volume.Status.Phase != corev1.VolumeBound:
 		return awaitBinding
-	case metav1.HasAnnotation(s.claim.ObjectMeta, api.RestoringAnnotation), p.Rename && !p.isRenamed(s.claim):
+	case metav1.HasAnnotation(s.claim.ObjectMeta, api.RestoringAnnotation) && !p.isFollowedByASwap(s.claim),
+		p.Rename && !p.isRenamed(s.claim):
 		// The binder has now seen the volume. It looks at a claim only when that changes, or every 15 seconds.
 		return Wake
 	case s.claim.Status.Phase != corev1.ClaimBound:
 		return awaitBinding
 	}
 	return Finished
+}
+
+// isFollowedByASwap reports a claim that has this plan's volume, and already asks for another.
+func (p *Plan) isFollowedByASwap(claim *corev1.PersistentVolumeClaim) bool {
+	promise := api.PromiseOf(claim)
+	return promise.Replaces != "" && promise.Volume != p.Volume
 }
 
 // stepLeftForClaim returns the step that the claim still needs, or "".
