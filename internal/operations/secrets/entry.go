@@ -85,7 +85,9 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 	}
 	moved.Change = api.SecretChanged
 	moved.ChangedAt = r.Now().UTC().Truncate(time.Second)
-	moved.Earlier = cmp.Or(entry.Earlier, entry.Copy)
+	if moved.Earlier = entry.Earlier; moved.Earlier == "" || moved.Earlier == moved.Copy {
+		moved.Earlier = entry.Copy
+	}
 	if moved.Tool = found.Tool; to.Restored {
 		moved.Tool = byARestore
 	}
@@ -100,13 +102,13 @@ const byARestore = "a restore"
 func isMeant(entry api.SecretEntry, from, to Copy, tool string) bool {
 	isRotatedByHand := tool == "" && from.UID == to.UID
 	switch {
+	case entry.Returning && to.Restored:
+		// That restore was for other data, and may have rolled back a rotation which this data has been through.
+		return to.isRotatedFrom(from)
 	case to.Name() == entry.Earlier:
 		return true
 	case !entry.Returning:
 		return isRotatedByHand || from.Displaced || to.Restored
-	case to.Restored:
-		// That restore was for other data, and may have rolled back a rotation which this data has been through.
-		return to.isRotatedFrom(from)
 	}
 	return isRotatedByHand && !from.Displaced
 }
