@@ -61,7 +61,7 @@ func newPasswordInGit(a *application) {
 	a.commitWorkloads(databaseWithAPassword("2"))
 	a.awaitSynced()
 	a.awaitBackOn(d)
-	a.says(a.awaitEvent(a.namespace, d.claim, "SecretsRestored").Message, "is given its old value",
+	a.says(a.awaitEvent(a.namespace, d.claim, "SecretsRestored").Message, "is given the kept value",
 		a.tool.name()+" overwrites the Secret at its next sync", "To stop that")
 
 	a.commitWorkloads(databaseWithAPassword("1"))

@@ -117,7 +117,8 @@ func swappedAfterTwoEmptyStarts(r *row) {
 	namespace := r.namespace(protect)
 	old, tenant := r.newDatabaseWithAPassword(namespace, "1", 2), tenantWithEdit(r, namespace)
 	r.removeDatabase(old...)
-	r.removeDatabase(r.newDatabaseWithAPassword(namespace, "2", 2)...)
+	second := r.newDatabaseWithAPassword(namespace, "2", 2)
+	r.removeDatabase(second...)
 	r.newDatabaseWithAPassword(namespace, "3", 2)
 	r.says(r.holdfast("list", "-n", namespace), "2 started-empty")
 	r.await("the tenant to be told of the first data", func() error {
@@ -128,8 +129,17 @@ func swappedAfterTwoEmptyStarts(r *row) {
 	}
 	r.fails(swap(old[0].volume), "one PV for each PVC")
 	r.fails(swap(old[1].volume+","+old[0].volume), "has the data of PVC "+old[1].claim, "none of the PVCs")
-	r.holdfast(swap(old[0].volume + "," + old[1].volume)...)
-	r.runsOn(old, "1")
+	r.fails(swap(old[0].volume+","), "one PV for each PVC")
+	r.fails([]string{"restore", old[0].path(), old[0].path(), "--volume", old[0].volume + "," + second[0].volume},
+		"is named twice")
+	for _, turn := range []struct {
+		disks    []*disk
+		password string
+	}{{second, "2"}, {old, "1"}, {second, "2"}} {
+		r.holdfast(swap(turn.disks[0].volume + "," + turn.disks[1].volume)...)
+		r.runsOn(turn.disks, turn.password)
+		r.awaitKept(turn.disks...)
+	}
 }
 
 func quotaKeepsTheSecret(r *row) {

@@ -123,7 +123,7 @@ func installIsEnough(chart string) func(*row) {
 				break
 			}
 		}
-		r.says(r.awaitEventIn(namespace, "SecretsRestored").Message, "is given its old value",
+		r.says(r.awaitEventIn(namespace, "SecretsRestored").Message, "is given the kept value",
 			"Helm overwrites the Secret")
 		r.awaitKept(disks...)
 		r.expect(unless(!strings.Contains(r.holdfast("status", "sts/db", "-n", namespace), "new value"),
@@ -168,7 +168,7 @@ func swapAfterTheInstall(who actor) func(*row) {
 		r.fails([]string{"restore", "-n", namespace, "--all", "--swap", user}, "--yes")
 		r.hasPassword(namespace, newPassword)
 		r.says(r.holdfast("restore", "-n", namespace, "--all", "--swap", "--yes", user),
-			"Secret "+namespace+"/db is given its old value")
+			"Secret "+namespace+"/db is given the kept value")
 		r.runsOn(disks, password)
 		version := r.secret(namespace, "db").ResourceVersion
 		r.holdfast("restore", "-n", namespace, "--all", "--swap", "--yes", user)
@@ -200,7 +200,7 @@ func reinstallOverLivingData(r *row) {
 	r.awaitMetric("controller", "holdfast_secrets_changed")
 	restore := []string{"restore", "--secret", namespace + "/db", tenant}
 	r.await("a restore to ask for --swap", func() error { return contains(r.report(restore...), "--swap puts") })
-	r.says(r.holdfast(append(restore, "--swap", "--yes")...), "is given its old value")
+	r.says(r.holdfast(append(restore, "--swap", "--yes")...), "is given the kept value")
 	r.says(r.holdfast(append(restore, "--swap", "--yes")...), "already")
 	r.runsOn(disks, password)
 	r.await("status to be calm", func() error {

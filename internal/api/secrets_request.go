@@ -1,6 +1,7 @@
 package api
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,11 +14,14 @@ import (
 type SecretsRequest struct {
 	// Own is what is asked for the claim's own Secrets. It may be empty.
 	Own OwnSecrets
-	// Together names the other claims of the same restore.
-	Together []string
+	// Together has the other claims of the same restore.
+	Together Together
 	// Named are Secrets that are asked for alone.
 	Named []NamedSecret
 }
+
+// Together has the names of claims that are restored at once, each with the volume that was named for it, or "".
+type Together map[string]string
 
 // OwnSecrets is an entry of a request.
 type OwnSecrets string
@@ -42,14 +46,15 @@ func SecretsRequestOf(claim *corev1.PersistentVolumeClaim) (r SecretsRequest) {
 	if claim == nil {
 		return r
 	}
+	r.Together = Together{}
 	for _, entry := range SplitList(claim.Annotations[RestoreSecretsAnnotation]) {
 		name, id, _ := strings.Cut(entry, ":")
 		own := OwnSecrets(strings.ToLower(entry))
-		switch other, isAClaim := strings.CutPrefix(entry, togetherPrefix); {
+		switch other, isAClaim := strings.CutPrefix(name, togetherPrefix); {
 		case slices.Contains([]OwnSecrets{MissingSecrets, SwapSecrets, NoSecrets}, own):
 			r.Own = own
 		case isAClaim:
-			r.Together = append(r.Together, other)
+			r.Together[other] = id
 		case entry != "":
 			r.Named = append(r.Named, NamedSecret{name, id})
 		}
@@ -68,8 +73,8 @@ func (r SecretsRequest) Text() string {
 	if r.Own != "" {
 		entries = append(entries, string(r.Own))
 	}
-	for _, claim := range r.Together {
-		entries = append(entries, togetherPrefix+claim)
+	for _, claim := range slices.Sorted(maps.Keys(r.Together)) {
+		entries = append(entries, togetherPrefix+claim+":"+r.Together[claim])
 	}
 	for _, secret := range r.Named {
 		// The colon keeps a Secret that is named "true" from reading as that word.

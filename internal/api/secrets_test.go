@@ -12,7 +12,7 @@ import (
 
 func FuzzSecretsRequest(f *testing.F) {
 	for _, seed := range []string{
-		"", "true", "swap, pvc/data-1,pvc/data-2", "db,other:1a2b3c4d", "true:", " ,,false", ":x", "pvc/",
+		"", "true", "swap, pvc/data-1,pvc/data-2:pv", "db,other:1a2b3c4d", "true:", " ,,false", ":x", "pvc/",
 	} {
 		f.Add(seed)
 	}

@@ -89,8 +89,10 @@ safe to interrupt the command, and to run it again.`,
 	return cmd
 }
 
+const oneVolumeEach = "--volume takes one PV for each PVC, in their order and with commas between: --volume PV,PV"
+
 func (c *restoreCommand) checkFlags(args []string) error {
-	switch {
+	switch volumes := strings.Split(c.volume, ","); {
 	case c.secret != "" && (len(args) > 0 || c.all || c.cancel || c.withoutSecrets || c.name+c.volume != ""):
 		return errors.New("--secret restores one Secret and no PVC; it goes only with --swap and --copy")
 	case c.secret != "":
@@ -102,8 +104,8 @@ func (c *restoreCommand) checkFlags(args []string) error {
 		return errors.New("name a PVC as NAMESPACE/PVC, or use -n NAMESPACE --all")
 	case len(args) > 1 && (c.name != "" || c.cancel && c.volume != ""):
 		return errors.New("--name, and --volume with --cancel, are for one PVC, so name only that one")
-	case !c.all && c.volume != "" && len(strings.Split(c.volume, ",")) != len(args):
-		return errors.New("--volume takes one PV for each PVC, in their order and with commas between: --volume PV,PV")
+	case !c.all && c.volume != "" && (len(volumes) != len(args) || slices.Contains(volumes, "")):
+		return errors.New(oneVolumeEach)
 	case c.all && (c.name != "" || c.cancel && c.volume != ""):
 		return errors.New("--name and --volume are for one PVC: name it as NAMESPACE/PVC, in place of --all")
 	case c.name != "" && len(validation.IsDNS1123Subdomain(c.name)) > 0:
@@ -171,6 +173,8 @@ func (c *restoreCommand) splitClaims(args []string) (namespace string, claims []
 		}
 		if !slices.Contains(claims, claim) {
 			claims = append(claims, claim)
+		} else if c.volume != "" {
+			return "", nil, fmt.Errorf("%q is named twice, but a PVC gets only one volume", argument)
 		}
 		if c.volume != "" {
 			c.chosen[claim] = strings.Split(c.volume, ",")[i]
@@ -233,18 +237,23 @@ func (c *restoreCommand) claimsToRestore() (claims []string) {
 func (c *restoreCommand) tasksFor(cmd *cobra.Command, namespace string, claims []string) ([]task, []error) {
 	var tasks []task
 	var failures []error
-	c.secrets.together = slices.Clone(claims)
+	c.secrets.together = api.Together{}
+	for _, claim := range claims {
+		c.secrets.together[claim] = c.chosen[claim]
+	}
 	for _, claim := range claims {
 		from := types.NamespacedName{Namespace: namespace, Name: claim}
 		to := types.NamespacedName{Namespace: namespace, Name: cmp.Or(c.name, claim)}
 		switch t, err := c.taskFor(cmd, from, to); {
 		case err == nil:
 			tasks = append(tasks, t)
+		case !c.all && len(claims) > 1 && c.volume == "" && len(itemsNamed(c.items, claim)) > 1:
+			return nil, []error{err, errors.New("none of the PVCs was restored; " + oneVolumeEach)}
 		case !c.all && len(claims) > 1:
 			return nil, []error{err, errors.New("none of the PVCs was restored")}
 		default:
 			failures = append(failures, err)
-			c.secrets.together = slices.DeleteFunc(c.secrets.together, func(name string) bool { return name == claim })
+			delete(c.secrets.together, claim)
 		}
 	}
 	return tasks, failures

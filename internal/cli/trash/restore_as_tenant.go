@@ -66,6 +66,9 @@ func (c *restoreCommand) prepareRequest(ctx context.Context, from, to types.Name
 	}
 	if c.dryRun && outcome == "restored" {
 		c.secrets.describe(c.listed(r.volume).Secrets)
+		if hasCopies(c.listed(r.volume).Secrets) {
+			c.batch.noteOnce("a Secret that exists is replaced only by a swap, and only if no other PVC depends on it")
+		}
 		outcome = "would be restored"
 	}
 	return func(ctx context.Context, progress func(string)) (string, error) {
@@ -156,9 +159,8 @@ func (c *restoreCommand) addSecrets(r *request, from types.NamespacedName) error
 // volumeToAskFor returns the volume that a request names. Where it can, it leaves the choice to the webhook, because
 // the listing may lag. The listing serves only to find an unfinished restore, rival generations or a mistaken volume.
 func (c *restoreCommand) volumeToAskFor(from, to types.NamespacedName) (volume string, err error) {
-	if owner := c.listed(c.wanted(from)).Claim; owner != "" && owner != from.Name {
-		return "", fmt.Errorf("volume %s has the data of PVC %s, not of %s; see holdfast trash",
-			c.wanted(from), owner, from.Name)
+	if err := checkVolumeIsOf(c.items, from, c.wanted(from)); err != nil {
+		return "", err
 	}
 	generations := itemsNamed(c.items, from.Name)
 	switch restoring := slices.IndexFunc(generations, func(item Item) bool { return item.Restoring }); {

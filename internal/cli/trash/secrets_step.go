@@ -27,9 +27,9 @@ type secretsStep struct {
 	flags *restoreFlags
 	batch *batch
 	live  *cmdutil.Connection
-	// items is the namespace's trash, and together names the claims that are restored at once.
+	// items is the namespace's trash, and together has the claims that are restored at once.
 	items    []Item
-	together []string
+	together api.Together
 
 	access  func() (secretsAccess, error)
 	volumes func() ([]*corev1.PersistentVolume, error)
@@ -146,7 +146,7 @@ func (s *secretsStep) restore(ctx context.Context, v secrets.Vault, o restore.Oc
 // requestFor returns a claim's request for its Secrets. Of the claims that are restored with it, the request names only
 // those that share a Secret with it.
 func (s *secretsStep) requestFor(claim string, keepsItsName bool) api.SecretsRequest {
-	request, own := api.SecretsRequest{Own: api.MissingSecrets}, s.secretsOf(claim)
+	request, own := api.SecretsRequest{Own: api.MissingSecrets, Together: api.Together{}}, s.secretsOf(claim)
 	if s.flags.swap && keepsItsName {
 		request.Own = api.SwapSecrets
 	}
@@ -154,11 +154,10 @@ func (s *secretsStep) requestFor(claim string, keepsItsName bool) api.SecretsReq
 		isShared := slices.ContainsFunc(item.Secrets, func(e api.SecretEntry) bool {
 			return e.Copy != "" && slices.Contains(own, e.Name)
 		})
-		if isShared && item.Claim != claim && slices.Contains(s.together, item.Claim) {
-			request.Together = append(request.Together, item.Claim)
+		if volume, isTogether := s.together[item.Claim]; isShared && isTogether && item.Claim != claim {
+			request.Together[item.Claim] = volume
 		}
 	}
-	request.Together = slices.Compact(request.Together)
 	return request
 }
 

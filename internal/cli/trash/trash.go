@@ -125,7 +125,9 @@ func chooseItem(items []Item, namespace, claim, volume string) (Item, error) {
 // chooseToRestore picks a claim's item as chooseItem does, but ignores a generation that was swapped out unless volume
 // names it.
 func chooseToRestore(items []Item, claim types.NamespacedName, volume string) (Item, error) {
-	if volume != "" {
+	if err := checkVolumeIsOf(items, claim, volume); err != nil {
+		return Item{}, err
+	} else if volume != "" {
 		return chooseItem(items, claim.Namespace, claim.Name, volume)
 	}
 	wanted := slices.DeleteFunc(slices.Clone(items), Item.isSwappedOut)
@@ -134,6 +136,17 @@ func chooseToRestore(items []Item, claim types.NamespacedName, volume string) (I
 			claim, describeChoices(generations))
 	}
 	return chooseItem(wanted, claim.Namespace, claim.Name, "")
+}
+
+// checkVolumeIsOf refuses a volume that a namespace's trash lists under another claim.
+func checkVolumeIsOf(items []Item, claim types.NamespacedName, volume string) error {
+	for _, item := range items {
+		if item.Volume == volume && item.Claim != claim.Name {
+			return fmt.Errorf("volume %s has the data of PVC %s, not of %s; see holdfast trash",
+				text.ShellWord(volume), text.ShellWord(item.Claim), text.ShellWord(claim.Name))
+		}
+	}
+	return nil
 }
 
 func (i Item) isSwappedOut() bool { return i.Route.IsReplacement() && !i.Restoring }

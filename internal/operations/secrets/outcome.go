@@ -52,7 +52,7 @@ func (o Outcome) Words(dryRun bool) string {
 	case Made:
 		words = subject + " " + is + " restored."
 	case Replaced:
-		words = subject + " " + is + " given its old value, and the one that it had " + is +
+		words = subject + " " + is + " given the kept value, and the one that it had " + is +
 			" kept. A pod that has read that one needs a restart."
 	case Left:
 		return fmt.Sprintf(
@@ -94,6 +94,8 @@ func Advice(namespace string, e api.SecretEntry) (message, fix string) {
 			Command(namespace, e.Name, "")
 	case e.Change != api.SecretChanged:
 		return "", ""
+	case e.Tool == byARestore:
+		message = subject + " got another value from a restore, before this PVC came back at " + at
 	case e.Tool != "":
 		message = subject + " got a new value from " + e.Tool + " at " + at
 	default:
@@ -106,6 +108,6 @@ func Advice(namespace string, e api.SecretEntry) (message, fix string) {
 		return message, fix + "If the data needs an earlier one: " + Command(namespace, e.Name, "") + " --swap"
 	}
 	return message, fix + "If the data needs the value from before the first change, which is kept for one undo " +
-		"window, run this (or leave out --copy, to choose among all that are kept): " +
+		"window, run this (without --swap and --copy, it lists the values that are kept): " +
 		Command(namespace, e.Name, earlier)
 }

@@ -42,10 +42,9 @@ type Restore struct {
 	Vault
 	Namespace *corev1.Namespace
 	Volume    *corev1.PersistentVolume
-	// Claim is the name that the volume is to have, and Together has those of the other claims that
-	// are restored with it.
+	// Claim is the name that the volume is to have, and Together has the other claims that are restored with it.
 	Claim    string
-	Together []string
+	Together api.Together
 	Mode     Mode
 	// ByAdministrator lets copies from an earlier namespace of the name return.
 	ByAdministrator bool
@@ -209,7 +208,20 @@ func (r Restore) choose(
 }
 
 func (r Restore) isOutside(claim string) bool {
-	return claim != r.Claim && !slices.Contains(r.Together, claim)
+	_, isTogether := r.Together[claim]
+	return claim != r.Claim && !isTogether
+}
+
+// awaitsItsData reports a claim of this restore that has yet to get its volume.
+func (r Restore) awaitsItsData(claim *corev1.PersistentVolumeClaim, present *corev1.PersistentVolume) bool {
+	switch named, isTogether := r.Together[claim.Name]; {
+	case claim.Name == r.Claim:
+		return true
+	case named != "":
+		return named != claim.Spec.VolumeName
+	default:
+		return isTogether && !protection.HasRestoredData(claim, present)
+	}
 }
 
 // whyItStays returns a clause that says why a living Secret may not be replaced, or "" if it may.
@@ -255,9 +267,8 @@ func (r Restore) boundDependent(
 		if i >= 0 {
 			volume = listed[i]
 		}
-		// A claim of the same restore counts as outside it once it has its data.
-		isInside := !r.isOutside(claim.Name) && (claim.Name == r.Claim || !protection.HasRestoredData(claim, volume))
-		if claim.Status.Phase != corev1.ClaimBound || isInside || r.cameBackWanting(wanted, secret, claim, volume) {
+		if claim.Status.Phase != corev1.ClaimBound || r.awaitsItsData(claim, volume) ||
+			r.cameBackWanting(wanted, secret, claim, volume) {
 			continue
 		}
 		refs := users.RefsOf(claim)

@@ -193,8 +193,11 @@ func TestAFinishedSwapIsNoPartOfTheNextRestore(t *testing.T) {
 	}.run(t)
 }
 
-// rotatedBetweenTwoDeletions trashes the claim early with the password 1, and the claim data with 2.
-func (w *world) rotatedBetweenTwoDeletions() (early, late string) {
+const byHand = "kubectl-patch"
+
+// rotatedBetweenTwoDeletions trashes the claim early with the password 1, and the claim data with 2. The
+// writer is the field manager of the rotation.
+func (w *world) rotatedBetweenTwoDeletions(writer string) (early, late string) {
 	w.Helper()
 	w.start()
 	secret, err := w.secrets().Create(w.Context(), &corev1.Secret{
@@ -215,7 +218,7 @@ func (w *world) rotatedBetweenTwoDeletions() (early, late string) {
 	w.awaitTrash(early)
 	w.clock.Step(time.Minute)
 	secret.StringData = map[string]string{"password": "2"}
-	_, err = w.secrets().Update(w.Context(), secret, metav1.UpdateOptions{})
+	_, err = w.secrets().Update(w.Context(), secret, metav1.UpdateOptions{FieldManager: writer})
 	w.must(err)
 	w.awaitListed(late, "2")
 	w.deleteClaim("data")
@@ -234,9 +237,9 @@ func (w *world) awaitCompared(volume, password string) api.SecretEntry {
 }
 
 func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
-	oneByOne := func(first string, secretIsDeleted bool) func(*world) {
+	oneByOne := func(writer, first string, secretIsDeleted bool) func(*world) {
 		return func(w *world) {
-			early, late := w.rotatedBetweenTwoDeletions()
+			early, late := w.rotatedBetweenTwoDeletions(writer)
 			if secretIsDeleted {
 				w.deletePassword()
 			}
@@ -257,7 +260,7 @@ func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
 	}
 	withNoWarning := func(line string, secretIsDeleted bool) func(*world) {
 		return func(w *world) {
-			early, _ := w.rotatedBetweenTwoDeletions()
+			early, _ := w.rotatedBetweenTwoDeletions(byHand)
 			if secretIsDeleted {
 				w.deletePassword()
 			}
@@ -268,8 +271,9 @@ func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
 		}
 	}
 	scenarios{
-		"the earlier one's restore makes the Secret": oneByOne("restore early", true),
-		"the earlier one's swap replaces the Secret": oneByOne("restore early --swap --yes", false),
+		"the earlier one's restore makes the Secret": oneByOne(byHand, "restore early", true),
+		"the earlier one's swap replaces the Secret": oneByOne(byHand, "restore early --swap --yes", false),
+		"a tool made the rotation":                   oneByOne("kubectl-client-side-apply", "restore early", true),
 		"they come back together":                    withNoWarning("restore --all", true),
 		"the earlier one finds the rotated Secret":   withNoWarning("restore early", false),
 	}.run(t)
@@ -278,10 +282,45 @@ func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
 func TestADeletedSecretsEarlierValuesAreNamed(t *testing.T) {
 	scenarios{
 		"its last value comes back": func(w *world) {
-			early, _ := w.rotatedBetweenTwoDeletions()
+			early, _ := w.rotatedBetweenTwoDeletions(byHand)
 			w.deletePassword()
 			_, id := api.SplitCopyName(record.Of(w.volume(early)).Secrets().Entry("db").Copy)
 			w.succeeds("restore --secret db", "another value comes back only by name", "--copy "+id)
+		},
+	}.run(t)
+}
+
+func TestASwapThatIsAskedForAsAnotherEnds(t *testing.T) {
+	scenarios{
+		"the earlier swap leaves the request alone": func(w *world) {
+			old := w.reinstalled()
+			fresh := w.claim("data").Spec.VolumeName
+			hasOldData := func() bool {
+				claim := w.claim("data")
+				return claim.Spec.VolumeName == old && claim.Status.Phase == corev1.ClaimBound &&
+					api.PromiseOf(claim).Volume == ""
+			}
+			var hasAskedAgain atomic.Bool
+			// This holds back the write that closes the first swap.
+			w.isRefused = func(r *http.Request) bool {
+				return isWrite(r) && strings.HasSuffix(r.URL.Path, old) && !hasAskedAgain.Load() &&
+					!record.Of(w.volume(old)).IsRestoring() && w.claim("data").Spec.VolumeName == old
+			}
+			w.patchClaim("data", askForRestoreWithSecrets)
+			w.start()
+			w.await("the first swap", hasOldData)
+			w.awaitTrash(fresh)
+			w.patchClaim("data", `{"metadata":{"labels":{"`+api.RestoreLabel+`":"true"},"annotations":{"`+
+				api.RestoreVolumeAnnotation+`":"`+fresh+`","`+api.RestoreSecretsAnnotation+`":"true"}}}`)
+			hasAskedAgain.Store(true)
+			w.await("the request to be served or dropped", func() bool {
+				claim := w.claim("data")
+				return hasOldData() || claim.Spec.VolumeName == fresh
+			})
+			if volume := w.awaitAnswered(); volume != fresh {
+				w.Fatalf("the PVC is on %s, and its request for %s is gone", volume, fresh)
+			}
+			w.wantPassword("2")
 		},
 	}.run(t)
 }
