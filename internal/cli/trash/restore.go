@@ -68,7 +68,7 @@ safe to interrupt the command, and to run it again.`,
   holdfast restore databases/data-db-2 --swap
 
   # Several PVs have had each name
-  holdfast restore -n databases data-db-0 data-db-1 --swap --volume pvc-1a,pvc-2b
+  holdfast restore data-db-0 data-db-1 --swap --volume pvc-1a,pvc-2b
 
   # The swap cannot finish, so go back to the newer PVC
   holdfast restore databases/data-db-2 --cancel
