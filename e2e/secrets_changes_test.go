@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -139,6 +140,36 @@ func swappedAfterTwoEmptyStarts(r *row) {
 		r.holdfast(swap(turn.disks[0].volume + "," + turn.disks[1].volume)...)
 		r.runsOn(turn.disks, turn.password)
 		r.awaitKept(turn.disks...)
+	}
+}
+
+func halfASwapIsCalledOff(who actor) func(*row) {
+	return func(r *row) {
+		r.reach(running)
+		namespace := r.namespace(protect)
+		old, as := r.newDatabaseWithAPassword(namespace, "1", 2), who(r, namespace)
+		r.removeDatabase(old...)
+		fresh := r.newDatabaseWithAPassword(namespace, "2", 2)
+		r.listed(old[0], as)
+		r.listed(old[1], as)
+		r.stage.sandbox.HoldTerminating(namespace, "db-1")
+		r.leaveUnfinished([]string{"restore", old[0].path(), old[1].path(), "--swap", "--yes", as}, func(string) error {
+			claim, err := r.claim(namespace, old[0].claim)
+			return cmp.Or(err, unless(claim.Spec.VolumeName == old[0].volume, "the first has yet to be swapped"),
+				unless(r.mustClaim(old[1]).DeletionTimestamp != nil, "the second is not terminating"))
+		})
+		r.awaitBackOn(old[0])
+		r.fails([]string{"restore", old[1].path(), "--swap", "--yes", "--volume=another", as}, "still on its way")
+		r.leaveUnfinished([]string{"restore", old[1].path(), "--cancel", "--yes", as}, func(string) error {
+			return r.isListedAs(old[1], "trash")
+		})
+		r.stage.sandbox.Release(namespace, "db-1")
+		cancelByCommand(r, old[1], as)
+		r.awaitBackOn(fresh[1])
+		r.hasPassword(namespace, "1")
+		r.says(r.awaitWarning(namespace, fresh[1].claim, "SecretChanged"), "from a restore")
+		r.holdfast("restore", old[1].path(), "--swap", "--yes", as)
+		r.runsOn(old, "1")
 	}
 }
 

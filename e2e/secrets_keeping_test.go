@@ -30,6 +30,8 @@ var keptSecretRows = []scenario{
 	{"replicas that are swapped one by one get the password with the last", swappedOneByOne},
 	{"the warning names one command that swaps all replicas", swappedAsAdvised},
 	{"after two empty starts, a tenant swaps each replica with its first volume", swappedAfterTwoEmptyStarts},
+	{"an administrator's cancel leaves a swapped replica its password", halfASwapIsCalledOff(administrator)},
+	{"a tenant's cancel leaves a swapped replica its password", halfASwapIsCalledOff(tenantWithEdit)},
 	{"a full quota stops a swap before an immutable Secret is deleted", quotaKeepsTheSecret},
 	{"past a limit, status says what is not kept", limitsAreReported},
 	{"protect returns with the copies made, even without the controller", protectMakesTheCopies},

@@ -100,7 +100,9 @@ func (c *restoreCommand) planRequest(
 			r.volume, r.sent = promised, true
 			return "restored", nil
 		}
-		if r.existing.DeletionTimestamp != nil {
+		if r.existing.DeletionTimestamp != nil && promised != "" {
+			return "", restore.StillOnItsWay(promised, r.name)
+		} else if r.existing.DeletionTimestamp != nil {
 			return "", stillBeingDeleted(r.name)
 		}
 		// Asked for no other volume by name, the webhook leaves a restored claim the one that it has.
@@ -229,6 +231,10 @@ func (r *request) send(ctx context.Context, dryRun bool) (answer *corev1.Persist
 		body, _ := json.Marshal(&metav1.PartialObjectMetadata{ObjectMeta: claim.ObjectMeta}) // Strings always encode.
 		answer, err = claims.Patch(ctx, claim.Name, types.MergePatchType, body,
 			metav1.PatchOptions{DryRun: stages, FieldManager: client.FieldManager})
+	}
+	if err == nil && answer.DeletionTimestamp != nil {
+		// The webhook leaves such a claim alone.
+		return nil, stillBeingDeleted(r.name)
 	}
 	if r.existing == nil && apierrors.IsInvalid(err) ||
 		err == nil && answer.Annotations[api.RestoringAnnotation] == unanswered {

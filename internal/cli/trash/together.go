@@ -60,7 +60,7 @@ func (c *restoreCommand) chooseWhatWentTogether(ctx context.Context, namespace s
 	if c.volume != "" && !isRestored && !adoptable.has(c.volume) {
 		return nil, fmt.Errorf("with --all, --volume chooses among the PVCs of an operator that adopts them all, "+
 			"and %s is not one in this trash. "+
-			"For one PVC, name it as NAMESPACE/PVC, in place of --all", text.ShellWord(c.volume))
+			"Name each PVC as NAMESPACE/PVC, in place of --all", text.ShellWord(c.volume))
 	}
 	c.chosen = map[string]string{}
 	byName := func(a, b origin) int { return cmp.Compare(a.name, b.name) }

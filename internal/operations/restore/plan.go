@@ -92,11 +92,16 @@ func (r Request) unfinishedAmong(
 		case cmp.Or(wanted, volume.Name) == volume.Name && r.hasBegun(found, wanted):
 			own = volume
 		default:
-			return nil, fmt.Errorf("volume %s is still on its way to PVC %s. Nothing was changed; first run: "+
-				"holdfast restore %[2]s --cancel", volume.Name, r.To)
+			return nil, StillOnItsWay(volume.Name, r.To)
 		}
 	}
 	return own, nil
+}
+
+// StillOnItsWay is the refusal of a restore to a name for which another is unfinished.
+func StillOnItsWay(volume string, to types.NamespacedName) error {
+	return fmt.Errorf("volume %s is still on its way to PVC %s. Nothing was changed; first run: "+
+		"holdfast restore %[2]s --cancel", text.ShellWord(volume), to)
 }
 
 // hasBegun reports a record on which this request has begun. The way back from a cancelled swap counts only if its

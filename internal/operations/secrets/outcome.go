@@ -94,8 +94,10 @@ func Advice(namespace string, e api.SecretEntry) (message, fix string) {
 			Command(namespace, e.Name, "")
 	case e.Change != api.SecretChanged:
 		return "", ""
-	case e.Tool == byARestore:
-		message = subject + " got another value from a restore, before this PVC came back at " + at
+	case e.Tool == byARestore && earlier != "":
+		return subject + " has a value from a restore, and a PVC that came back at " + at + " had another",
+			"If the data needs the value that it had, which is kept for one undo window: " +
+				Command(namespace, e.Name, earlier)
 	case e.Tool != "":
 		message = subject + " got a new value from " + e.Tool + " at " + at
 	default:

@@ -33,7 +33,8 @@ const (
 	Swap
 	// Reattach does so only if the Secret has been made again, and a pod or the volume has named it.
 	Reattach
-	// Revert only takes back what a swap has replaced, which is then called off.
+	// Revert only takes back what a swap has replaced, which is then called off. The value stays for a sibling whose
+	// swap has finished.
 	Revert
 )
 
@@ -69,7 +70,7 @@ func (r Restore) Run(ctx context.Context) (outcomes []Outcome, err error) {
 		if err != nil {
 			return outcomes, err
 		}
-		if r.Mode != Revert || outcome.Result == Replaced || outcome.Result == Made {
+		if r.Mode != Revert || outcome.Result != InPlace && outcome.Result != Lost {
 			outcomes = append(outcomes, outcome)
 		}
 	}
@@ -233,8 +234,6 @@ func (r Restore) whyItStays(
 		return filler.Name + " fills it", nil
 	case secretrefs.IsNeverKept(live):
 		return "it is now of a type that Holdfast does not touch", nil
-	case r.Mode == Revert:
-		return "", nil
 	case r.Mode == ReplaceNone:
 		return "only a swap replaces a Secret", nil
 	case r.Mode == Reattach && live.UID == chosen.UID:
@@ -268,7 +267,8 @@ func (r Restore) boundDependent(
 			volume = listed[i]
 		}
 		if claim.Status.Phase != corev1.ClaimBound || r.awaitsItsData(claim, volume) ||
-			r.cameBackWanting(wanted, secret, claim, volume) {
+			r.cameBackWanting(wanted, secret, claim, volume) ||
+			r.Mode == Revert && !r.cameBackUnder(secret, claim, volume) {
 			continue
 		}
 		refs := users.RefsOf(claim)
@@ -289,10 +289,15 @@ func (r Restore) cameBackWanting(
 	wanted Copy, live *corev1.Secret, claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume,
 ) bool {
 	entry := record.Of(volume).Secrets().Entry(live.Name)
-	if !protection.HasRestoredData(claim, volume) || wanted.Name() != cmp.Or(entry.Earlier, entry.Copy) {
-		return false
-	}
+	return wanted.Name() == cmp.Or(entry.Earlier, entry.Copy) && r.cameBackUnder(live, claim, volume)
+}
+
+// cameBackUnder reports a claim that was restored while the Secret had its present value.
+func (r Restore) cameBackUnder(
+	live *corev1.Secret, claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume,
+) bool {
 	values := r.Index.Of(r.Namespace, live.Name)
-	return len(values) > 0 && values[0].ResourceVersion == live.ResourceVersion &&
+	return protection.HasRestoredData(claim, volume) &&
+		len(values) > 0 && values[0].ResourceVersion == live.ResourceVersion &&
 		!claim.CreationTimestamp.Time.Before(values[0].Since.Truncate(time.Second))
 }
