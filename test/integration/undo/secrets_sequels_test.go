@@ -251,7 +251,7 @@ func TestReplicasThatWentBeforeAndAfterARotation(t *testing.T) {
 				w.Fatalf("the rollback goes unreported: %+v", entry)
 			}
 			_, id := api.SplitCopyName(entry.Earlier)
-			w.succeeds("status pvc/data", "from a restore", id)
+			w.succeeds("status pvc/data", "Secret db has a value from", id)
 			w.succeeds("restore --secret db --swap --yes --copy " + id)
 			if w.awaitCompared(late, "2").IsLost() || w.awaitCompared(early, "2").IsLost() {
 				w.Error("the advised command leaves a warning")
