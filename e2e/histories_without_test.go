@@ -69,7 +69,7 @@ var removableSafeguards = map[string][]sabotage{
 	"a restore makes a missing Secret": {{"internal/operations/secrets/restore.go",
 		"case r.Mode == Revert && !chosen.Displaced:", "case live == nil || r.Mode == Revert && !chosen.Displaced:"}},
 	"only a swap replaces a Secret": {{"internal/operations/secrets/restore.go",
-		"	case r.Mode == Revert:\n", "	case r.Mode == Revert, r.Mode == ReplaceNone:\n"}},
+		`return "only a swap replaces a Secret", nil`, `return "", nil`}},
 	"a password in use stays": {{"internal/operations/secrets/restore.go",
 		"if isNamed || isOwned ||", "if isNamed && isOwned &&"}},
 
