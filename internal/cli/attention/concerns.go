@@ -8,13 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/cli/report"
 	"github.com/holdfast-k8s/holdfast/internal/model"
 	"github.com/holdfast-k8s/holdfast/internal/model/growth"
 	"github.com/holdfast-k8s/holdfast/internal/model/lookup"
 	"github.com/holdfast-k8s/holdfast/internal/policy"
-	"github.com/holdfast-k8s/holdfast/internal/protection"
 )
 
 // Among returns what needs attention among the objects of a survey. The objects must be whole, not trimmed.
@@ -33,16 +31,6 @@ func Among(objects []runtime.Object, p *policy.Policy, view lookup.View) (found 
 	}
 	found.Secrets, found.Moves = OncePerSecret(found.Secrets), movesAmong(objects, view, time.Now())
 	return found
-}
-
-// Listed returns what a namespace's listing shows to need attention. It is for a user who may not read volumes.
-func Listed(namespace string, listing api.Listing, view lookup.View) (startedEmpty, secrets []report.Concern) {
-	claims, _ := view.Claims(namespace, "")
-	for _, claim := range claims {
-		startedEmpty = append(startedEmpty, ListedAsStartedEmpty(claim, listing)...)
-		secrets = append(secrets, SecretsOf(protection.NameOf(claim), listing.SecretsOf(claim.Name))...)
-	}
-	return startedEmpty, OncePerSecret(secrets)
 }
 
 // HeldBackOf returns a concern for each change that a set's manifest asks for and that is held back.

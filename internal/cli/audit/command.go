@@ -10,12 +10,10 @@ import (
 
 	"github.com/holdfast-k8s/holdfast/internal/cli/attention"
 	"github.com/holdfast-k8s/holdfast/internal/cli/cmdutil"
-	"github.com/holdfast-k8s/holdfast/internal/cluster/client"
 	"github.com/holdfast-k8s/holdfast/internal/cluster/snapshot"
 	"github.com/holdfast-k8s/holdfast/internal/installation"
 	"github.com/holdfast-k8s/holdfast/internal/installation/registration"
 	"github.com/holdfast-k8s/holdfast/internal/model/lookup"
-	"github.com/holdfast-k8s/holdfast/internal/text/printable"
 )
 
 // heapGrowthPercent is how far the heap may grow between collections. It is far below Go's default of 100, as the heap
@@ -86,10 +84,7 @@ func (c *command) run(cmd *cobra.Command) error {
 	}
 	result := judgeCluster(survey, opts)
 	if survey.Refused()["persistentvolumes"] != nil && live.Namespace != "" {
-		listing, err := client.ReadListing(cmd.Context(), live.Client, live.Namespace)
-		if err != nil {
-			cmd.PrintErrln("note: Secrets and the trash are not checked:", printable.Line(err.Error()))
-		}
+		listing := attention.ReadListing(cmd, live.Client, live.Namespace)
 		result.StartedEmpty, result.Secrets = attention.Listed(live.Namespace, listing, survey.View())
 	}
 	if !opts.Installation.IsAbsent() {

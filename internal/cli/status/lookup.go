@@ -60,7 +60,7 @@ func (c *command) describeObject(
 		return nil, err
 	}
 	l := &lookUp{cmd: cmd, live: live, policy: p}
-	l.listing = sync.OnceValue(l.readListing)
+	l.listing = sync.OnceValue(func() api.Listing { return attention.ReadListing(cmd, live.Client, live.Namespace) })
 	if resource == cmdutil.Nodes {
 		return l.node(name)
 	}
@@ -184,14 +184,6 @@ func (l *lookUp) startedEmpty(name string) []report.Concern {
 		return attention.ListedAsStartedEmpty(claim, l.listing())
 	}
 	return attention.StartedEmpty(l.live.Namespace, name, l.policy, l.view)
-}
-
-func (l *lookUp) readListing() api.Listing {
-	listing, err := client.ReadListing(l.cmd.Context(), l.live.Client, l.live.Namespace)
-	if err != nil {
-		l.cmd.PrintErrln("note: Secrets and the trash are not checked:", printable.Line(err.Error()))
-	}
-	return listing
 }
 
 func (l *lookUp) attachments() (attachments []storagev1.VolumeAttachment) {
