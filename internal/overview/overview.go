@@ -35,7 +35,7 @@ type Row struct {
 	Attention map[Concern]int `json:"attention"`
 
 	// startedEmpty names the claims that are counted as such. One may lack the data of several namesakes.
-	startedEmpty []string
+	startedEmpty k8ssets.Set[string]
 }
 
 // Level is how a namespace is protected as a whole.
@@ -116,6 +116,8 @@ func Of(f Facts) *Row {
 		Namespace: f.Namespace, Level: levelOf(scope),
 		WindowSeconds: new(int64(scope.UndoWindow / time.Second)), Reattach: scope.Reattach,
 		Classes: []Class{}, Attention: map[Concern]int{},
+
+		startedEmpty: k8ssets.New[string](),
 	}
 	claims, _ := f.View.Claims(f.Namespace, "")
 	sets, _ := f.View.StatefulSets(f.Namespace)
@@ -213,8 +215,8 @@ func (r *Row) AddTrash(item api.TrashItem, now time.Time) {
 	willBeDestroyed := item.State == api.Trash && item.Then != api.Retain &&
 		item.SharedWith == "" && !item.ExpiresAt.IsZero()
 	r.CountIf(Expiring, willBeDestroyed && item.ExpiresAt.Sub(now) <= expiryNotice)
-	if item.StartedEmpty && !slices.Contains(r.startedEmpty, item.Claim) {
-		r.startedEmpty = append(r.startedEmpty, item.Claim)
+	if item.StartedEmpty && !r.startedEmpty.Has(item.Claim) {
+		r.startedEmpty.Insert(item.Claim)
 		r.Count(StartedEmpty, 1)
 	}
 }
