@@ -162,6 +162,7 @@ func (c *restoreCommand) run(cmd *cobra.Command, args []string) (err error) {
 // its part of --volume.
 func (c *restoreCommand) splitClaims(args []string) (namespace string, claims []string, err error) {
 	c.chosen = map[string]string{}
+	volumes := strings.Split(c.volume, ",")
 	for i, argument := range args {
 		own, claim, err := splitClaim(argument, c.live)
 		if err != nil {
@@ -177,7 +178,7 @@ func (c *restoreCommand) splitClaims(args []string) (namespace string, claims []
 			return "", nil, fmt.Errorf("%q is named twice, but a PVC gets only one volume", argument)
 		}
 		if c.volume != "" {
-			c.chosen[claim] = strings.Split(c.volume, ",")[i]
+			c.chosen[claim] = volumes[i]
 		}
 	}
 	return namespace, claims, nil

@@ -100,9 +100,10 @@ func (c *restoreCommand) planRequest(
 			r.volume, r.sent = promised, true
 			return "restored", nil
 		}
-		if r.existing.DeletionTimestamp != nil && promised != "" {
-			return "", restore.StillOnItsWay(promised, r.name)
-		} else if r.existing.DeletionTimestamp != nil {
+		if r.existing.DeletionTimestamp != nil {
+			if promised != "" {
+				return "", restore.StillOnItsWay(promised, r.name)
+			}
 			return "", stillBeingDeleted(r.name)
 		}
 		// Asked for no other volume by name, the webhook leaves a restored claim the one that it has.

@@ -32,9 +32,14 @@ func (r *Round) follow(ctx context.Context, entry api.SecretEntry) api.SecretEnt
 	case entry.Copy != "" && entry.Copy != found.Copy:
 		return r.withAnotherValue(ctx, entry, found)
 	default:
-		entry.Copy, entry.NotKept, entry.Returning = found.Copy, "", false
-		return r.withoutExpiredChange(entry)
+		return r.withoutALoss(entry, found)
 	}
+}
+
+// withoutALoss updates the entry of a Secret that has all that the entry's copy has.
+func (r *Round) withoutALoss(entry api.SecretEntry, found Finding) api.SecretEntry {
+	entry.Copy, entry.NotKept, entry.Returning = found.Copy, "", false
+	return r.withoutExpiredChange(entry)
 }
 
 func (r *Round) withoutItsSecret(ctx context.Context, entry api.SecretEntry) api.SecretEntry {
@@ -80,15 +85,15 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 		r.failures = append(r.failures, err)
 		return entry
 	case isHarmless:
-		entry.Copy, entry.NotKept, entry.Returning = found.Copy, "", false
-		return r.withoutExpiredChange(entry)
+		return r.withoutALoss(entry, found)
 	}
 	moved.Change = api.SecretChanged
 	moved.ChangedAt = r.Now().UTC().Truncate(time.Second)
-	if moved.Earlier = entry.Earlier; moved.Earlier == "" || moved.Earlier == moved.Copy {
+	moved.Earlier, moved.Tool = entry.Earlier, found.Tool
+	if moved.Earlier == "" || moved.Earlier == moved.Copy {
 		moved.Earlier = entry.Copy
 	}
-	if moved.Tool = found.Tool; to.Restored {
+	if to.Restored {
 		moved.Tool = byARestore
 	}
 	return moved
