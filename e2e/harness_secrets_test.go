@@ -135,6 +135,14 @@ func (r *row) awaitDatabase(namespace string, replicas int) (disks []*disk) {
 	return disks
 }
 
+// newTrashedDatabase makes a database with a password, and removes it again.
+func (r *row) newTrashedDatabase(namespace, password string, replicas int) []*disk {
+	r.Helper()
+	disks := r.newDatabaseWithAPassword(namespace, password, replicas)
+	r.removeDatabase(disks...)
+	return disks
+}
+
 // removeDatabase deletes the set, the Secret and the claims.
 func (r *row) removeDatabase(disks ...*disk) {
 	r.Helper()

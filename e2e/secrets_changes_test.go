@@ -87,8 +87,7 @@ func addedKeysStay(r *row) {
 func swappedOneByOne(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)
-	old := r.newDatabaseWithAPassword(namespace, "1", 2)
-	r.removeDatabase(old...)
+	old := r.newTrashedDatabase(namespace, "1", 2)
 	r.newDatabaseWithAPassword(namespace, "2", 2)
 	r.says(r.holdfast("restore", old[0].path(), "--swap", "--yes"), "PVC data-db-1 depends on it")
 	r.hasPassword(namespace, "2")
@@ -99,8 +98,7 @@ func swappedOneByOne(r *row) {
 func swappedAsAdvised(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)
-	old, tenant := r.newDatabaseWithAPassword(namespace, "1", 2), tenantWithEdit(r, namespace)
-	r.removeDatabase(old...)
+	old, tenant := r.newTrashedDatabase(namespace, "1", 2), tenantWithEdit(r, namespace)
 	r.awaitDryRun("---\n"+withPassword(2).String(), []string{"create", "-n", namespace, "-f-"},
 		"holdfast restore "+old[0].path()+" "+old[1].path()+" --swap")
 	r.newDatabaseWithAPassword(namespace, "2", 2)
@@ -116,10 +114,8 @@ func swappedAsAdvised(r *row) {
 func swappedAfterTwoEmptyStarts(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)
-	old, tenant := r.newDatabaseWithAPassword(namespace, "1", 2), tenantWithEdit(r, namespace)
-	r.removeDatabase(old...)
-	second := r.newDatabaseWithAPassword(namespace, "2", 2)
-	r.removeDatabase(second...)
+	old, tenant := r.newTrashedDatabase(namespace, "1", 2), tenantWithEdit(r, namespace)
+	second := r.newTrashedDatabase(namespace, "2", 2)
 	r.newDatabaseWithAPassword(namespace, "3", 2)
 	r.says(r.holdfast("list", "-n", namespace), "2 started-empty")
 	r.await("the tenant to be told of the first data", func() error {
@@ -147,8 +143,7 @@ func halfASwapIsCalledOff(who actor) func(*row) {
 	return func(r *row) {
 		r.reach(running)
 		namespace := r.namespace(protect)
-		old, as := r.newDatabaseWithAPassword(namespace, "1", 2), who(r, namespace)
-		r.removeDatabase(old...)
+		old, as := r.newTrashedDatabase(namespace, "1", 2), who(r, namespace)
 		fresh := r.newDatabaseWithAPassword(namespace, "2", 2)
 		r.listed(old[0], as)
 		r.listed(old[1], as)
@@ -176,8 +171,7 @@ func halfASwapIsCalledOff(who actor) func(*row) {
 func quotaKeepsTheSecret(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)
-	old := r.newDatabaseWithAPassword(namespace, "1", 1)
-	r.removeDatabase(old...)
+	old := r.newTrashedDatabase(namespace, "1", 1)
 	r.create(namespace, secretOf("db", "2", "", "immutable: true")+"---"+withPassword(1).String())
 	fresh := r.awaitDatabase(namespace, 1)
 	r.kubectl("create", "quota", "secrets", "-n", namespace, "--hard=secrets=1")

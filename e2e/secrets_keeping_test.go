@@ -130,8 +130,7 @@ func reattachReplacesLittle(r *row) {
 func swapBackReturnsThePassword(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)
-	old := r.newDatabaseWithAPassword(namespace, "1", 1)
-	r.removeDatabase(old...)
+	old := r.newTrashedDatabase(namespace, "1", 1)
 	fresh := r.newDatabaseWithAPassword(namespace, "2", 1)
 
 	r.holdfast("restore", old[0].path(), "--name", "look")
@@ -208,8 +207,7 @@ func copiesExpire(r *row) {
 func purgeDestroysCopies(r *row) {
 	r.reach(running)
 	namespace := r.namespace(protect)
-	disks := r.newDatabaseWithAPassword(namespace, "1", 3)
-	r.removeDatabase(disks...)
+	disks := r.newTrashedDatabase(namespace, "1", 3)
 	withoutTheVault := administratorOfVolumes(r, namespace)
 	for _, d := range disks {
 		r.giveUp(d)
@@ -220,8 +218,7 @@ func purgeDestroysCopies(r *row) {
 	r.holdfast("trash", "purge", "-n", namespace, "--all", "--yes", withoutTheVault)
 	r.awaitCopies(namespace)
 
-	leaked := r.newDatabaseWithAPassword(namespace, "2", 1)
-	r.removeDatabase(leaked...)
+	leaked := r.newTrashedDatabase(namespace, "2", 1)
 	purge := []string{"trash", "purge", "--secret", namespace + "/db", "--yes"}
 	r.fails(append(purge, withoutTheVault), vault)
 	r.holdfast(append(purge, "--dry-run")...)
@@ -237,8 +234,7 @@ func purgeDestroysCopies(r *row) {
 func renameLeavesSecrets(r *row) {
 	r.reach(running)
 	from, to := r.namespace(protect), r.namespace(protect)
-	disks := r.newDatabaseWithAPassword(from, "1", 1)
-	r.removeDatabase(disks...)
+	disks := r.newTrashedDatabase(from, "1", 1)
 	r.says(r.holdfast("rename", disks[0].path(), to+"/data", "--yes"), "left behind in namespace "+from, ": db")
 	r.hasPassword(to, "")
 	r.expect(unless(r.volume(disks[0]).Annotations[keptSecrets] == "", "the list has gone along"))

@@ -118,8 +118,7 @@ func vaultOutlastsHoldfast(r *row) {
 	r.reach(running)
 	namespace, unkept, orphaned := r.namespace(protect), r.namespace(protect), r.namespace(protect)
 	r.newDatabaseWithAPassword(orphaned, "1", 1)
-	disks := r.newDatabaseWithAPassword(namespace, "1", 1)
-	r.removeDatabase(disks...)
+	disks := r.newTrashedDatabase(namespace, "1", 1)
 
 	r.reach(webhookDown)
 	r.leaksNoValue()
