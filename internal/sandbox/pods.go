@@ -63,7 +63,8 @@ func (k *kubelet) report(ctx context.Context, pod *corev1.Pod, status *corev1.Po
 
 // removePod confirms a deletion. The UID spares a successor of the same name.
 func (k *kubelet) removePod(ctx context.Context, pod *corev1.Pod) error {
-	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace == 0 {
+	// The API server sets the grace period to 0 and then removes the pod, and etcd can fail between the two.
+	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace == 0 && len(pod.Finalizers) > 0 {
 		return nil // Only finalizers keep it.
 	}
 	return k.client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
