@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/protection/record"
+	"github.com/holdfast-k8s/holdfast/internal/sandbox"
 )
 
 // patience outlasts an outage, and the back-off of Kubernetes' own controllers after it.
@@ -63,9 +65,19 @@ func (a *actor) retry(what string, try func() error) {
 		if err := try(); err == nil {
 			return
 		} else if time.Now().After(end) {
-			a.Fatalf("waited %s for %s: %v", patience, what, err)
+			a.Fatalf("waited %s for %s: %v\n%s", patience, what, err, a.describe())
 		}
 	}
+}
+
+// describe shows what is in the namespace, as a rare failure may not come again.
+func (a *actor) describe() []byte {
+	kubectl, err := sandbox.Binary(a.Context(), "kubectl", nil)
+	must(a.T, err)
+	// What kubectl says of its own failure is in its output.
+	output, _ := exec.CommandContext(a.Context(), kubectl, "--kubeconfig", a.Kubeconfig, "--namespace", a.namespace,
+		"describe", "statefulsets,pods,persistentvolumeclaims").CombinedOutput()
+	return output
 }
 
 func (a *actor) await(what string, done func() bool) {
