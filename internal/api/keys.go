@@ -128,6 +128,9 @@ const (
 	// RepairedAnnotation lists, on a ControllerRevision, the pods that were evicted for being stuck on it, as
 	// ORDINAL/REVISION=UID.
 	RepairedAnnotation = "holdfast.sh/repaired"
+	// NudgeAnnotation is written so that one of Kubernetes' controllers looks at an object again. It is removed at
+	// once, or goes with a claim that is being deleted.
+	NudgeAnnotation = "holdfast.sh/nudge"
 	// RecyclingAnnotation records how far a volume's recycling has got.
 	RecyclingAnnotation = "holdfast.sh/recycling"
 )

@@ -26,8 +26,6 @@ const (
 	// nobody may create or mount.
 	FencedLabel            = "holdfast.sh/fenced"
 	FencedClaimsAnnotation = "holdfast.sh/fenced-claims"
-	// NudgeAnnotation is written and removed at once, so that one of Kubernetes' controllers looks at an object again.
-	NudgeAnnotation = "holdfast.sh/nudge"
 )
 
 // StagingPrefix starts the name of each staging claim.

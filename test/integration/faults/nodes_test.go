@@ -22,23 +22,12 @@ const farmKey = "example.com/farm"
 // lostNodes takes one or two nodes from a set of three, and brings some back at a random time.
 func lostNodes(a *actor, ready func()) {
 	a.enterNamespace(longWindowPrefix)
-	for i := range 5 {
-		a.addNode(fmt.Sprint(a.namespace, "-", i))
-	}
-	a.createFarm()
 	var nodes []string
 	var claims []types.UID
 	var kept []func() bool
-	for i := range 3 {
-		name := fmt.Sprint("data-db-", i)
-		volume := a.guarded(name)
-		a.await("the zone to be recorded", func() bool {
-			return a.volume(volume.Name).Annotations[api.NodeZoneAnnotation] != ""
-		})
-		a.await("the pod to be Ready", func() bool { return a.isReady(i) })
-		nodes = append(nodes, get(a, a.pods.Get, fmt.Sprint("db-", i)).Spec.NodeName)
-		claims = append(claims, a.bound(name).UID)
-		kept = append(kept, a.keep(volume, &time.Time{}))
+	for _, r := range a.startFarm() {
+		nodes, claims = append(nodes, r.node), append(claims, r.claim)
+		kept = append(kept, a.keep(r.volume, &time.Time{}))
 	}
 	a.invariant = func() {
 		if slices.ContainsFunc(kept, func(isThere func() bool) bool { return !isThere() }) {
@@ -67,6 +56,31 @@ func lostNodes(a *actor, ready func()) {
 		}
 		return true
 	})
+}
+
+type replica struct {
+	node   string
+	claim  types.UID
+	volume *corev1.PersistentVolume
+}
+
+// startFarm runs a set of three on five nodes of its own, and returns once each replica could be rebuilt.
+func (a *actor) startFarm() (replicas []replica) {
+	for i := range 5 {
+		a.addNode(fmt.Sprint(a.namespace, "-", i))
+	}
+	a.createFarm()
+	for i := range 3 {
+		name := fmt.Sprint("data-db-", i)
+		volume := a.guarded(name)
+		a.await("the zone to be recorded", func() bool {
+			return a.volume(volume.Name).Annotations[api.NodeZoneAnnotation] != ""
+		})
+		a.await("the pod to be Ready", func() bool { return a.isReady(i) })
+		node := get(a, a.pods.Get, fmt.Sprint("db-", i)).Spec.NodeName
+		replicas = append(replicas, replica{node, a.bound(name).UID, volume})
+	}
+	return replicas
 }
 
 func (a *actor) isReady(ordinal int) bool {
