@@ -14,6 +14,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/utils/lru"
@@ -208,7 +209,8 @@ func (c *Controller) advance(
 	}, err
 }
 
-var errStale = errors.New("the cache is behind")
+// errStale is a conflict, so that it is retried without a warning. The cache often lags behind a rebuild's own writes.
+var errStale error = apierrors.NewConflict(appsv1.Resource("statefulsets"), "", errors.New("the cache is behind"))
 
 // begin starts a rebuild. It judges the replica once more, on live reads, before it gives anything up.
 func (c *Controller) begin(ctx context.Context, namespace, name string, cached *rebuild.Replica) error {
@@ -221,17 +223,19 @@ func (c *Controller) begin(ctx context.Context, namespace, name string, cached *
 	s, scope := rebuild.Survey(set, view), protection.ScopeOf(c.Policy(), view, namespace)
 	r := s.Replica(cached.Name)
 	sameDisk := func(a, b rebuild.Disk) bool { return a.Claim.UID == b.Claim.UID }
-	isStillDue := r != nil && slices.EqualFunc(r.Lost, cached.Lost, sameDisk) && s.HoldOn(r, r.Lost, scope, view) == nil
+	isStillDue := r != nil && r.IsStranded() && slices.EqualFunc(r.Lost, cached.Lost, sameDisk) &&
+		s.HoldOn(r, r.Lost, scope, view) == nil
 	if err := cmp.Or(session.Err(), view.err); err != nil || !isStillDue {
 		return cmp.Or(err, errStale)
 	}
 	job := rebuild.Job{Cluster: c.Operations(), Set: s, Replica: r, Disks: r.Lost}
-	if _, err := job.Advance(ctx); err != nil {
+	if err := job.Begin(ctx); err != nil {
 		return err
 	}
 	c.waits.reportRebuild(set, r, "Node "+text.Quote(r.Lost[0].Node())+" is gone, so "+r.Name+
 		" starts again, empty. Its old volumes are in the trash")
-	return nil
+	_, err := job.Advance(ctx)
+	return err
 }
 
 func (c *Controller) mayRebuild(ctx context.Context, s rebuild.Set) (bool, error) {

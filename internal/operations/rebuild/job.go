@@ -78,6 +78,15 @@ func (j Job) Check(ctx context.Context) error {
 	return j.check(ctx, old)
 }
 
+// Begin sends the job's claims to the trash, and leaves the pod to Advance.
+func (j Job) Begin(ctx context.Context) error {
+	old, _, err := j.readClaims(ctx)
+	if err != nil {
+		return err
+	}
+	return j.giveUp(ctx, old)
+}
+
 func (j Job) check(ctx context.Context, old []operations.Discard) error {
 	for _, discard := range old {
 		if discard.Claim.DeletionTimestamp == nil {

@@ -2,8 +2,10 @@ package undo_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,6 +25,8 @@ func TestLostNodes(t *testing.T) {
 		"the command brings a replica back":        rebuiltByCommand,
 		"the command refuses, and names the flags": rebuildRefuses,
 		"the controller brings a replica back":     rebuiltByItself,
+		"a lagging cache repeats no report":        rebuiltWithALaggingCache,
+		"a failed call loses no report":            rebuiltWithAPodThatStays,
 		"a node that returns in time":              nodeReturnsInTime,
 		"two of three are lost":                    twoNodesLost,
 		"a zone is lost":                           zoneLost,
@@ -207,6 +211,43 @@ func rebuiltByItself(w *world) {
 	// The old data is handed to nobody when its node returns.
 	w.must(w.sandbox.AddNode(w.Context(), w.nodeNamed(f.nodes[0], "")))
 	w.succeeds("status node/"+f.nodes[0], "trash")
+}
+
+func rebuiltWithALaggingCache(w *world) {
+	// Without its watch, the cache moves only when it lists again, seconds later.
+	w.wantOneReportDespiteRefusing(func(r *http.Request) bool {
+		return r.URL.Path == "/api/v1/persistentvolumeclaims" && r.URL.Query().Has("watch")
+	})
+}
+
+func rebuiltWithAPodThatStays(w *world) {
+	w.wantOneReportDespiteRefusing(func(r *http.Request) bool {
+		return r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, "/pods/db-0")
+	})
+}
+
+// wantOneReportDespiteRefusing rebuilds a replica while some of the controller's requests fail, up to its report.
+func (w *world) wantOneReportDespiteRefusing(picks func(*http.Request) bool) {
+	var isReported atomic.Bool
+	w.isRefused = func(r *http.Request) bool { return !isReported.Load() && picks(r) }
+	f := w.newFarm(3, true)
+	w.patchClaim("data-db-0", `{"metadata":{"finalizers":["example.com/slow"]}}`)
+	w.start()
+	f.awaitZones()
+	f.lose(0)
+	f.awaitStranded("delay", 1)
+	w.clock.Step(rebuildDelay)
+	rebuilds := func() float64 { return w.metric("holdfast_rebuilds_total").GetCounter().GetValue() }
+	w.await("the report", func() bool { return rebuilds() > 0 })
+	isReported.Store(true)
+	w.await("the controller to wait for the old PVC", func() bool {
+		w.clock.Step(time.Second)
+		return w.stranded("rebuilding") == 1
+	})
+	w.patchClaim("data-db-0", `{"metadata":{"finalizers":null}}`)
+	if f.wantRebuilt(0); rebuilds() != 1 {
+		w.Errorf("one rebuild was counted %v times", rebuilds())
+	}
 }
 
 func nodeReturnsInTime(w *world) {

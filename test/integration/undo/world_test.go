@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -189,13 +190,18 @@ func (w *world) trash() []trash.Item {
 
 func (w *world) gauge(name string) float64 {
 	w.Helper()
+	return w.metric(name).GetGauge().GetValue()
+}
+
+func (w *world) metric(name string) *dto.Metric {
+	w.Helper()
 	families, err := w.metrics.Gather()
 	w.must(err)
 	for _, family := range families {
 		if family.GetName() == name {
-			return family.GetMetric()[0].GetGauge().GetValue()
+			return family.GetMetric()[0]
 		}
 	}
 	w.Fatalf("no metric %s", name)
-	return 0
+	return nil
 }
