@@ -57,7 +57,7 @@ func (v Vault) RestoreAlone(
 		case live != nil && asked.ID == "" && !hasSameValue(wanted, live):
 			return 0, obstacle("only a swap replaces a Secret")
 		default:
-			return v.give(ctx, namespace, wanted, live)
+			return v.give(ctx, namespace, wanted, live, false)
 		}
 	})
 	return o, err

@@ -77,6 +77,9 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 	moved := api.SecretEntry{Name: entry.Name, Use: entry.Use, Copy: found.Copy}
 	from, isKept := r.Index.Get(r.Name, entry.Copy)
 	to, _ := r.Index.Get(r.Name, found.Copy)
+	if awaitsItsSwap(entry, from, to, found) {
+		return r.withoutALoss(entry, Finding{Copy: entry.Copy})
+	}
 	if !isKept || isMeant(entry, from, to, found.Tool) {
 		return moved
 	}
@@ -97,6 +100,13 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 		moved.Tool = byARestore
 	}
 	return moved
+}
+
+// awaitsItsSwap reports the entry of a claim whose sibling's swap has just changed the Secret. That is allowed only if
+// this claim is swapped too, so its data keeps the value that it was written with, and takes that to the trash.
+func awaitsItsSwap(entry api.SecretEntry, from, to Copy, found Finding) bool {
+	wantsAnotherValue := entry.Returning || entry.Earlier != ""
+	return from.Displaced && from.ForASwap && (to.Restored || found.isByHoldfast) && !wantsAnotherValue
 }
 
 // byARestore stands for the tool that has written a value, where Holdfast has.

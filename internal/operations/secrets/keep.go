@@ -24,13 +24,15 @@ type Finding struct {
 	// Tool has written that value, or fills the Secret from elsewhere. It is empty for a person, and for a
 	// program that is not known.
 	Tool string
+	// isByHoldfast says that a restore has just written that value, which its copy may not show yet.
+	isByHoldfast bool
 	// isPassing says that a failed copy is likely to work at the next try, so nobody need hear of it.
 	isPassing bool
 }
 
 // Keep makes sure that the vault has a Secret's present value, as its last.
 func (v Vault) Keep(ctx context.Context, namespace *corev1.Namespace, secret *corev1.Secret) (Finding, error) {
-	found := Finding{Tool: toolThatWrote(secret)}
+	found := Finding{Tool: toolThatWrote(secret), isByHoldfast: lastWriteOf(secret).Manager == api.FieldManager}
 	if filler := neighbours.FillerOf(&secret.ObjectMeta); filler != nil {
 		found.NotKept, found.Tool = api.FilledElsewhere, filler.Name
 		return found, nil
@@ -114,14 +116,19 @@ func hasSameValue(a, b *corev1.Secret) bool {
 	return a.Type == b.Type && maps.EqualFunc(a.Data, b.Data, bytes.Equal)
 }
 
-// toolThatWrote names the tool that last wrote any key of a Secret's data, or returns "".
-func toolThatWrote(secret *corev1.Secret) string {
-	var latest metav1.ManagedFieldsEntry
+// lastWriteOf returns the entry of whoever last wrote any key of a Secret's data, or an empty one.
+func lastWriteOf(secret *corev1.Secret) (latest metav1.ManagedFieldsEntry) {
 	for _, entry := range secret.ManagedFields {
 		if managesData(entry) && !entry.Time.Before(latest.Time) {
 			latest = entry
 		}
 	}
+	return latest
+}
+
+// toolThatWrote names the tool that last wrote any key of a Secret's data, or returns "".
+func toolThatWrote(secret *corev1.Secret) string {
+	latest := lastWriteOf(secret)
 	deployer, manager := neighbours.DeployerWritingAs(latest.Manager), neighbours.ManagerOf(&secret.ObjectMeta)
 	isServerSideApply := latest.Manager == "kubectl" && latest.Operation == metav1.ManagedFieldsOperationApply
 	switch {

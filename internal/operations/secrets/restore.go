@@ -129,7 +129,7 @@ func (r Restore) bringBack(
 		}
 	}
 	o.Tool = deployerOf(wanted)
-	return r.give(ctx, r.Namespace, wanted, live)
+	return r.give(ctx, r.Namespace, wanted, live, r.Mode == Swap)
 }
 
 func deployerOf(secret *corev1.Secret) string {
@@ -141,7 +141,7 @@ func deployerOf(secret *corev1.Secret) string {
 
 // give writes a Secret, unless it has that value. Live is nil if there is none.
 func (v Vault) give(
-	ctx context.Context, namespace *corev1.Namespace, wanted, live *corev1.Secret,
+	ctx context.Context, namespace *corev1.Namespace, wanted, live *corev1.Secret, isForASwap bool,
 ) (result Result, err error) {
 	switch {
 	case live != nil && live.DeletionTimestamp != nil:
@@ -158,7 +158,7 @@ func (v Vault) give(
 	if v.DryRun {
 		return result, v.rehearse(ctx, wanted, live)
 	}
-	return result, v.put(ctx, namespace, wanted, live)
+	return result, v.put(ctx, namespace, wanted, live, isForASwap)
 }
 
 // withKeysOf returns a Secret with the keys added that only the other has, as a newer chart's pods may not start

@@ -18,12 +18,15 @@ import (
 )
 
 // put makes a Secret what a copy holds. Live is nil if there is none. A value that it takes away is kept first.
-func (v Vault) put(ctx context.Context, namespace *corev1.Namespace, wanted, live *corev1.Secret) error {
+func (v Vault) put(
+	ctx context.Context, namespace *corev1.Namespace, wanted, live *corev1.Secret, isForASwap bool,
+) error {
 	if live != nil {
 		if err := v.rehearse(ctx, wanted, live); err != nil {
 			return err
 		}
-		if err := v.keepAndEdit(ctx, namespace, live, func(c *api.SecretCopy) { c.Displaced = true }); err != nil {
+		displace := func(c *api.SecretCopy) { c.Displaced, c.ForASwap = true, isForASwap }
+		if err := v.keepAndEdit(ctx, namespace, live, displace); err != nil {
 			return err
 		}
 	}
