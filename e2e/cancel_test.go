@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,6 +19,7 @@ var cancelRows = []scenario{
 	{"a tenant calls off a swap while the old PVC terminates", swapCancelledWhileTerminating(tenantWithEdit)},
 	{"an administrator calls off a swap after the old PVC has gone", swapCancelledAtTheCreation(administrator)},
 	{"a tenant calls off a swap after the old PVC has gone", swapCancelledAtTheCreation(tenantWithEdit)},
+	{"a tenant whose cancel comes too late is told the way back", swapCancelledTooLate},
 	{"a second cancel spares the PVC that the first is bringing back", secondCancelSparesTheWayBack},
 	{"a tenant calls off a swap that no controller has begun", unbegunSwapCancelled(cancelByCommand)},
 	{"a tenant calls off such a swap with kubectl", unbegunSwapCancelled(cancelWithKubectl)},
@@ -103,6 +105,38 @@ func (r *row) beginToCancelWhileTerminating(old, present *disk, as string) {
 	r.leaveUnfinished([]string{"restore", old.path(), "--cancel", "--yes", as}, func(string) error {
 		return r.isListedAs(old, "trash")
 	})
+}
+
+// swapCancelledTooLate has the claim go, and another take its name, before a controller has seen the withdrawal.
+func swapCancelledTooLate(r *row) {
+	old, present := r.trashedAndReplaced(r.namespace(protect))
+	as := tenantWithEdit(r, old.namespace)
+	r.stage.sandbox.HoldTerminating(old.namespace, r.mount(present).Name)
+	r.stall(old, as, func(string) error {
+		return unless(r.mustClaim(present).DeletionTimestamp != nil, "the PVC is not terminating")
+	})
+	r.reach(controllerDown)
+	var cancelling sync.WaitGroup
+	defer cancelling.Wait()
+	wayBack := []string{"restore", old.path(), "--swap", "--volume", present.volume}
+	cancelling.Go(func() {
+		r.fails([]string{"restore", old.path(), "--cancel", "--yes", "--timeout=2m", as}, strings.Join(wayBack, " "))
+	})
+	r.await("the request to be withdrawn", func() error {
+		return unless(r.mustClaim(present).Annotations["holdfast.sh/restoring"] == "", "the PVC still asks")
+	})
+	r.stage.sandbox.Release(old.namespace, "app")
+	r.await("the PVC to go", func() error {
+		_, err := r.claim(present.namespace, present.claim)
+		return unless(apierrors.IsNotFound(err), "the PVC is there, or cannot be read: %v", err)
+	})
+	r.create(old.namespace, claim{name: old.claim}.String())
+	cancelling.Wait()
+	r.reach(controllerBack)
+	r.holds(old.namespace, old.claim, old)
+	r.listed(present, as)
+	r.holdfast(append(wayBack, "--yes", as)...)
+	r.holds(old.namespace, old.claim, present)
 }
 
 func secondCancelSparesTheWayBack(r *row) {

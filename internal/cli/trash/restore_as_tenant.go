@@ -268,7 +268,8 @@ func (r *request) advance(ctx context.Context, progress func(string)) (bound *co
 		return claim, nil
 	case claim.Spec.VolumeName != "" && claim.Spec.VolumeName != r.volume &&
 		(r.existing == nil || claim.UID != r.existing.UID):
-		return nil, errors.New("another PVC took the name; the data is safe, so restore again with --swap")
+		return nil, fmt.Errorf("another PVC, on volume %s, took the name first. The data is safe, and this brings it "+
+			"back: holdfast restore %s --swap --volume %s", claim.Spec.VolumeName, r.name, r.volume)
 	}
 	return nil, r.failure(ctx, claim)
 }
