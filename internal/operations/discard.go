@@ -78,7 +78,7 @@ func (c Cluster) Discard(ctx context.Context, discards ...Discard) error {
 	}
 	for i, d := range discards {
 		if d.Claim.DeletionTimestamp != nil {
-			c.nudgeIfOverlooked(ctx, d.Claim)
+			c.NudgeIfOverlooked(ctx, d.Claim)
 			continue
 		}
 		err := ctrlclient.IgnoreNotFound(c.Client.CoreV1().PersistentVolumeClaims(d.Claim.Namespace).

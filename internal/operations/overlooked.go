@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrlclient "sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,16 +22,17 @@ const (
 	nudgeInterval = 10 * time.Second
 )
 
-// nudgeIfOverlooked writes to a deleted claim that Kubernetes keeps although no pod holds it.
+// NudgeIfOverlooked writes to a deleted claim that Kubernetes keeps although no pod holds it.
 //
 // Kubernetes looks at such a claim only when the claim changes or its cache of pods loses one. After an outage, a pod
 // can come and go before that cache has caught up, and the claim then stays for ever (kubernetes/kubernetes#120041).
 //
 // A failure does not stop the operation: Kubernetes may only be slow, and the next round tries again.
-func (c Cluster) nudgeIfOverlooked(ctx context.Context, claim *corev1.PersistentVolumeClaim) {
+func (c Cluster) NudgeIfOverlooked(ctx context.Context, claim *corev1.PersistentVolumeClaim) {
 	intervals := int(c.Now().Sub(claim.DeletionTimestamp.Time) / nudgeInterval)
 	nudge := strconv.Itoa(intervals)
-	isDue := intervals > 0 && claim.Annotations[api.NudgeAnnotation] != nudge
+	// A clock that is behind the API server's gives a negative number.
+	isDue := intervals != 0 && claim.Annotations[api.NudgeAnnotation] != nudge
 	if !isDue || !slices.Contains(claim.Finalizers, inUseFinalizer) {
 		return
 	}
@@ -38,7 +40,10 @@ func (c Cluster) nudgeIfOverlooked(ctx context.Context, claim *corev1.Persistent
 	if err != nil || slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
 		return
 	}
-	_ = client.EditClaim(ctx, c.Client, claim, func(edited *corev1.PersistentVolumeClaim) {
+	err = client.EditClaim(ctx, c.Client, claim, func(edited *corev1.PersistentVolumeClaim) {
 		metav1.SetMetaDataAnnotation(&edited.ObjectMeta, api.NudgeAnnotation, nudge)
 	})
+	if ctrlclient.IgnoreNotFound(err) != nil && !IsTemporary(err) {
+		logr.FromContextOrDiscard(ctx).Error(err, "Cannot nudge a deleted PVC that no pod holds", "claim", claim.Name)
+	}
 }

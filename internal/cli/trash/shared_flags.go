@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/cli/cmdutil"
 	"github.com/holdfast-k8s/holdfast/internal/operations/restore"
 	"github.com/holdfast-k8s/holdfast/internal/protection"
@@ -74,7 +75,8 @@ func nameIsTaken(claim, volume string) error {
 
 func stillBeingDeleted(claim types.NamespacedName) error {
 	return fmt.Errorf("PVC %s is not in the trash yet: Kubernetes keeps a deleted PVC while a pod uses it. "+
-		"Stop that pod, and then restore it", claim)
+		"Stop that pod, and then restore it. If no pod is left, have Kubernetes look again: "+
+		"kubectl annotate --overwrite pvc %s -n %s %s=now", claim, claim.Name, claim.Namespace, api.NudgeAnnotation)
 }
 
 // nothingChanged adds to a lock's refusal how to get past the lock, and returns any other error as it is. wayOut is

@@ -4,7 +4,6 @@ package rebuild
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -210,7 +209,9 @@ func (c *Controller) advance(
 }
 
 // errStale is a conflict, so that it is retried without a warning. The cache often lags behind a rebuild's own writes.
-var errStale error = apierrors.NewConflict(appsv1.Resource("statefulsets"), "", errors.New("the cache is behind"))
+var errStale error = &apierrors.StatusError{
+	ErrStatus: metav1.Status{Reason: metav1.StatusReasonConflict, Message: "the cache is behind"},
+}
 
 // begin starts a rebuild. It judges the replica once more, on live reads, before it gives anything up.
 func (c *Controller) begin(ctx context.Context, namespace, name string, cached *rebuild.Replica) error {

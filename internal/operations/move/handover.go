@@ -80,6 +80,7 @@ func (j *Job) handOver(ctx context.Context, leg api.Leg, name string) (waitsFor 
 	case !wasDeletedByTheMove, claim != nil && claim.Spec.VolumeName != name:
 		return "", nil
 	case claim != nil && claim.DeletionTimestamp != nil:
+		j.NudgeIfOverlooked(ctx, claim)
 		return "PVC " + leg.Claim + " to go, so that it can be made again", nil
 	case claim != nil && claim.UID == leg.ClaimUID:
 		return "", nil

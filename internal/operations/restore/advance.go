@@ -36,6 +36,9 @@ func (p *Plan) Advance(ctx context.Context, progress func(Step)) (finished bool,
 			progress(next)
 		}
 		taken, p.last = next, next
+		if next == awaitRelease && s.source != nil {
+			p.NudgeIfOverlooked(ctx, s.source)
+		}
 		if next == awaitBinding || next == awaitRelease || next == awaitReservation {
 			return false, nil
 		}

@@ -3,7 +3,8 @@
 package faults_test
 
 import (
-	"io"
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/holdfast-k8s/holdfast/internal/api"
 	"github.com/holdfast-k8s/holdfast/internal/cli"
+	"github.com/holdfast-k8s/holdfast/internal/protection/record"
 )
 
 // After an outage, the controller manager's cache of pods may lag for minutes. It then keeps a deleted claim for a pod
@@ -22,7 +24,9 @@ func TestAClaimThatKubernetesOverlooksStillGoes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, defaultMode, 1)
 	w.actor(t, 0).hidePodsFromTheControllerManager()
-	w.round(t, []workload{{"in a rebuild", overlookedInARebuild}, {"in a swap", overlookedInASwap}})
+	w.round(t, []workload{
+		{"in a rebuild", overlookedInARebuild}, {"in a swap", overlookedInASwap}, {"in a rename", overlookedInARename},
+	})
 }
 
 // hidePodsFromTheControllerManager stops its cache of pods. Each controller reads live with an account of its own.
@@ -64,27 +68,65 @@ func overlookedInASwap(a *actor, ready func()) {
 	a.awaitRelease(volume)
 	create(a, a.claims.Create, newClaim("data"))
 	a.guarded("data")
-	pod := newPod("app", "node-a")
-	pod.Finalizers = []string{"example.com/slow"}
-	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
-		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"},
-	}}}
-	create(a, a.pods.Create, pod)
+	create(a, a.pods.Create, slowPodOn("data"))
 	ready()
 
-	swap := func() bool {
-		args := []string{"restore", "--kubeconfig", a.proxy.kubeconfig, "--timeout=5s", "--swap", "--yes",
-			"--volume", volume.Name, a.namespace + "/data"}
-		return cli.Run(a.Context(), args, nil, io.Discard, io.Discard) == 0
-	}
+	swap := func() bool { return a.succeeds("restore data --swap --yes --volume " + volume.Name) }
 	a.await("the swap to delete the pod", func() bool {
 		return !swap() && get(a, a.pods.Get, "app").DeletionTimestamp != nil
 	})
+	// A claim that a pod really holds is left alone, for longer than a nudge takes to fall due.
+	for range 3 {
+		if swap() || get(a, a.claims.Get, "data").Annotations[api.NudgeAnnotation] != "" {
+			a.Fatal("the swap has not left the claim to its pod")
+		}
+	}
 	a.outlastTheLastLook("app", "data")
 	a.await("the swap to finish", swap)
 	if claim := a.bound("data"); claim.Spec.VolumeName != volume.Name || claim.Annotations[api.NudgeAnnotation] != "" {
 		a.Errorf("the claim is on volume %s, with the annotations %v", claim.Spec.VolumeName, claim.Annotations)
 	}
+}
+
+// overlookedInARename has a pod slip in after the rename has found the claim unused.
+func overlookedInARename(a *actor, ready func()) {
+	a.enterNamespace(longWindowPrefix)
+	create(a, a.claims.Create, newClaim("data"))
+	volume := a.guarded("data")
+	a.keep(volume, &time.Time{})
+	isGuardedForTheRename := func() bool { return record.Of(a.volume(volume.Name)).IsRestoring() }
+	a.proxy.before.Store(new(func(r *http.Request) {
+		isOfTheClaim := strings.HasSuffix(r.URL.Path, a.namespace+"/persistentvolumeclaims/data")
+		if r.Method == http.MethodDelete && isOfTheClaim && isGuardedForTheRename() {
+			a.proxy.before.Store(nil)
+			create(a, a.pods.Create, slowPodOn("data"))
+		}
+	}))
+	ready()
+
+	rename := func() bool { return a.succeeds("rename data renamed --yes") }
+	a.await("the pod to slip in", func() bool { return !rename() && get(a, a.pods.Get, "app") != nil })
+	a.remove(a.pods.Delete, "app")
+	a.outlastTheLastLook("app", "data")
+	a.await("the rename to finish", rename)
+	if claim := a.bound("renamed"); claim.Spec.VolumeName != volume.Name {
+		a.Errorf("the claim is on volume %s", claim.Spec.VolumeName)
+	}
+}
+
+func slowPodOn(claim string) *corev1.Pod {
+	pod := newPod("app", "node-a")
+	pod.Finalizers = []string{"example.com/slow"}
+	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
+		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim},
+	}}}
+	return pod
+}
+
+// succeeds runs a command in the actor's namespace, for at most five seconds.
+func (a *actor) succeeds(line string) bool {
+	args := append(strings.Fields(line), "--kubeconfig", a.proxy.kubeconfig, "-n", a.namespace, "--timeout=5s")
+	return cli.Run(a.Context(), args, nil, a.Output(), a.Output()) == 0
 }
 
 // outlastTheLastLook lets a pod go, which a finalizer holds, only once Kubernetes has kept the deleted claim for it.

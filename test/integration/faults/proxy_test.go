@@ -33,6 +33,8 @@ type proxy struct {
 	// While failing is set, one call in three is refused, or is carried out and then reported as failed.
 	failing                       atomic.Bool
 	failed, renewals, otherWrites atomic.Int64
+	// before, if set, is called with each request other than a watch.
+	before atomic.Pointer[func(*http.Request)]
 
 	mu      sync.Mutex
 	random  *rand.Rand
@@ -66,6 +68,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Get("watch") == "true" {
 		p.watch(w, r)
 		return
+	}
+	if before := p.before.Load(); before != nil {
+		(*before)(r)
 	}
 	if r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/leases/") {
 		p.renewals.Add(1)
