@@ -31,7 +31,7 @@ type SecretCopy struct {
 	Bytes        int       `json:"bytes"`
 	// ExpiresAt is when the copy goes, unless a volume then refers to it.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
-	// ForASwap says, beside Displaced, that the value made way for that of a PVC's swap.
+	// ForASwap says that the restore which last displaced the value was a PVC's swap.
 	ForASwap bool `json:"forASwap,omitempty"`
 	SecretValue
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -46,7 +47,12 @@ type SecretEntry struct {
 	// Returning says that the volume is being restored, or has been, and that Copy has yet to be compared with the
 	// Secret. Whatever has happened to that meanwhile was done with no regard to this data.
 	Returning bool `json:"returning,omitempty"`
+	// SiblingsCopy names the value that a sibling's swap has given the Secret, while this claim awaits its own swap.
+	SiblingsCopy string `json:"siblingsCopy,omitempty"`
 }
+
+// LastSeen names the value that the Secret had when the entry was last compared with it.
+func (e SecretEntry) LastSeen() string { return cmp.Or(e.SiblingsCopy, e.Copy) }
 
 // SecretUse says how the data comes to depend on a Secret. It is empty for one that its pods use.
 type SecretUse string
@@ -143,7 +149,7 @@ func (l SecretList) Text() string {
 func (l SecretList) AsReturning() SecretList {
 	l.Secrets = slices.Clone(l.Secrets)
 	for i := range l.Secrets {
-		l.Secrets[i].Returning = l.Secrets[i].Copy != ""
+		l.Secrets[i].Returning, l.Secrets[i].SiblingsCopy = l.Secrets[i].Copy != "", ""
 	}
 	return l
 }

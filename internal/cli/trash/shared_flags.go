@@ -76,7 +76,8 @@ func nameIsTaken(claim, volume string) error {
 func stillBeingDeleted(claim types.NamespacedName) error {
 	return fmt.Errorf("PVC %s is not in the trash yet: Kubernetes keeps a deleted PVC while a pod uses it. "+
 		"Stop that pod, and then restore it. If no pod is left, have Kubernetes look again: "+
-		"kubectl annotate --overwrite pvc %s -n %s %s=now", claim, claim.Name, claim.Namespace, api.NudgeAnnotation)
+		"kubectl annotate --overwrite pvc %s -n %s %s=%d",
+		claim, claim.Name, claim.Namespace, api.NudgeAnnotation, time.Now().Unix())
 }
 
 // nothingChanged adds to a lock's refusal how to get past the lock, and returns any other error as it is. wayOut is

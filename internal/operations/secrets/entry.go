@@ -38,7 +38,7 @@ func (r *Round) follow(ctx context.Context, entry api.SecretEntry) api.SecretEnt
 
 // withoutALoss updates the entry of a Secret that has all that the entry's copy has.
 func (r *Round) withoutALoss(entry api.SecretEntry, found Finding) api.SecretEntry {
-	entry.Copy, entry.NotKept, entry.Returning = found.Copy, "", false
+	entry.Copy, entry.SiblingsCopy, entry.NotKept, entry.Returning = found.Copy, "", "", false
 	return r.withoutExpiredChange(entry)
 }
 
@@ -74,12 +74,19 @@ func Belongs(c Copy, to protection.Tenant) bool {
 
 // withAnotherValue updates the entry of a Secret whose value has changed. It records a loss unless that was meant.
 func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, found Finding) api.SecretEntry {
-	moved := api.SecretEntry{Name: entry.Name, Use: entry.Use, Copy: found.Copy}
-	from, isKept := r.Index.Get(r.Name, entry.Copy)
-	to, _ := r.Index.Get(r.Name, found.Copy)
-	if awaitsItsSwap(entry, from, to, found) {
-		return r.withoutALoss(entry, Finding{Copy: entry.Copy})
+	switch awaits, err := r.awaitsItsSwap(ctx, entry, found); {
+	case err != nil:
+		r.failures = append(r.failures, err)
+		return entry
+	case awaits:
+		// The data takes the value that it was written with to the trash.
+		entry = r.withoutALoss(entry, Finding{Copy: entry.Copy})
+		entry.SiblingsCopy = found.Copy
+		return entry
 	}
+	moved := api.SecretEntry{Name: entry.Name, Use: entry.Use, Copy: found.Copy}
+	from, isKept := r.Index.Get(r.Name, entry.LastSeen())
+	to, _ := r.Index.Get(r.Name, found.Copy)
 	if !isKept || isMeant(entry, from, to, found.Tool) {
 		return moved
 	}
@@ -94,7 +101,7 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 	moved.ChangedAt = r.Now().UTC().Truncate(time.Second)
 	moved.Earlier, moved.Tool = entry.Earlier, found.Tool
 	if moved.Earlier == "" || moved.Earlier == moved.Copy {
-		moved.Earlier = entry.Copy
+		moved.Earlier = entry.LastSeen()
 	}
 	if to.Restored {
 		moved.Tool = byARestore
@@ -102,11 +109,21 @@ func (r *Round) withAnotherValue(ctx context.Context, entry api.SecretEntry, fou
 	return moved
 }
 
-// awaitsItsSwap reports the entry of a claim whose sibling's swap has just changed the Secret. That is allowed only if
-// this claim is swapped too, so its data keeps the value that it was written with, and takes that to the trash.
-func awaitsItsSwap(entry api.SecretEntry, from, to Copy, found Finding) bool {
-	wantsAnotherValue := entry.Returning || entry.Earlier != ""
-	return from.Displaced && from.ForASwap && (to.Restored || found.isByHoldfast) && !wantsAnotherValue
+// awaitsItsSwap reports whether a Secret has the value that a sibling's swap has brought. A swap replaces a Secret only
+// if each claim that depends on it is to be swapped too, or has lost that very value.
+func (r *Round) awaitsItsSwap(ctx context.Context, entry api.SecretEntry, found Finding) (bool, error) {
+	from, _ := r.Index.Get(r.Name, entry.LastSeen())
+	to, _ := r.Index.Get(r.Name, found.Copy)
+	isSwapped := from.Displaced && from.ForASwap && (to.Restored || found.isByHoldfast)
+	if entry.Returning || !isSwapped {
+		return entry.SiblingsCopy == found.Copy, nil
+	}
+	lost, hasLostOne := r.Index.Get(r.Name, entry.Earlier)
+	if !hasLostOne {
+		return true, nil
+	}
+	isBack, err := r.onlyAddsKeys(ctx, lost, to)
+	return !isBack, err
 }
 
 // byARestore stands for the tool that has written a value, where Holdfast has.

@@ -194,9 +194,10 @@ func (r Restore) choose(
 		switch isOutside := r.isOutside(other.Claim().Name); {
 		case !found || r.Mode == Revert || !other.IsGuarded() || volume.Name == r.Volume.Name:
 		case !other.InTrash():
-			if live == nil && isOutside && volume.Status.Phase == corev1.VolumeBound &&
-				theirs.NamespaceUID == r.Namespace.UID {
-				chosen, isInUse = theirs, true
+			inUse, isKept := r.Index.Get(r.Namespace.Name, other.Secrets().Entry(entry.Name).LastSeen())
+			if live == nil && isOutside && volume.Status.Phase == corev1.VolumeBound && isKept &&
+				inUse.NamespaceUID == r.Namespace.UID {
+				chosen, isInUse = inUse, true
 			}
 		case isInUse, other.Claim().Name == own.Claim().Name, isOutside && r.Mode != Reattach, other.IsSwappedOut():
 		case theirs.NamespaceUID == chosen.NamespaceUID && theirs.Since.After(chosen.Since) &&
@@ -267,7 +268,7 @@ func (r Restore) boundDependent(
 			volume = listed[i]
 		}
 		if claim.Status.Phase != corev1.ClaimBound || r.awaitsItsData(claim, volume) ||
-			r.cameBackWanting(wanted, secret, claim, volume) ||
+			r.cameBackWanting(wanted, secret, claim, volume) || wasLeftBehindWith(wanted, volume) ||
 			r.Mode == Revert && !r.cameBackUnder(secret, claim, volume) {
 			continue
 		}
@@ -281,6 +282,12 @@ func (r Restore) boundDependent(
 		}
 	}
 	return ""
+}
+
+// wasLeftBehindWith reports a volume whose data goes with the wanted value, which a sibling's swap has taken away.
+func wasLeftBehindWith(wanted Copy, volume *corev1.PersistentVolume) bool {
+	entry := record.Of(volume).Secrets().Entry(wanted.Secret)
+	return entry.SiblingsCopy != "" && entry.Copy == wanted.Name()
 }
 
 // cameBackWanting reports a claim that an earlier command has restored under the Secret's present value, and whose data

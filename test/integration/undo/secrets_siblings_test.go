@@ -24,9 +24,24 @@ func (w *world) installPair(password string) pair {
 	return p
 }
 
-// halfSwapped installs a pair with the password 1, and then another with 2. It runs one swap for both claims, which
-// brings the old password and the old data back, but fails for the sibling.
+// wantEntry checks the password that a volume is listed with, and the one that was overwritten, which may be "".
+func (w *world) wantEntry(volume, password, earlier string) {
+	w.Helper()
+	entry, copies := record.Of(w.volume(volume)).Secrets().Entry("db"), w.copies()
+	if copies[entry.Copy] != password || copies[entry.Earlier] != earlier {
+		w.Errorf("the volume is listed with the password %q, and before that %q; want %q and %q",
+			copies[entry.Copy], copies[entry.Earlier], password, earlier)
+	}
+}
+
 func (w *world) halfSwapped() (old, fresh pair) {
+	w.Helper()
+	return w.halfSwappedAfter(func(pair) {})
+}
+
+// halfSwappedAfter installs a pair with the password 1, and then another with 2. It then runs one swap for both claims,
+// which brings the old password and the old data back, but fails for the sibling.
+func (w *world) halfSwappedAfter(meanwhile func(fresh pair)) (old, fresh pair) {
 	w.Helper()
 	w.start()
 	old = w.installPair("1")
@@ -35,6 +50,7 @@ func (w *world) halfSwapped() (old, fresh pair) {
 	w.awaitTrash(old.data)
 	w.awaitTrash(old.sibling)
 	fresh = w.installPair("2")
+	meanwhile(fresh)
 	w.command(w.through(func(next http.RoundTripper) http.RoundTripper {
 		return transport(func(r *http.Request) (*http.Response, error) {
 			if isWrite(r) && strings.HasSuffix(r.URL.Path, old.sibling) {
@@ -45,7 +61,9 @@ func (w *world) halfSwapped() (old, fresh pair) {
 	}), "", swapBoth)
 	w.wantBound("data", old.data)
 	w.wantBound("sibling", fresh.sibling)
-	w.awaitCompared(old.data, "1")
+	w.awaitRecord(fresh.sibling, "be compared with the password 1", func(r record.Record) bool {
+		return w.copies()[r.Secrets().Entry("db").LastSeen()] == "1"
+	})
 	return old, fresh
 }
 
@@ -56,17 +74,53 @@ func TestASiblingThatIsSwappedLater(t *testing.T) {
 			w.succeeds(swapBoth)
 			w.wantBound("sibling", old.sibling)
 			w.awaitTrash(fresh.sibling)
-			if listed := w.copies()[record.Of(w.volume(fresh.sibling)).Secrets().Entry("db").Copy]; listed != "2" {
-				w.Errorf("the data that was written under the password 2 is listed with %q", listed)
-			}
+			w.wantEntry(fresh.sibling, "2", "")
 			w.succeeds("restore sibling --swap --yes --volume " + fresh.sibling)
 			w.succeeds("restore data --swap --yes --volume " + fresh.data)
 			w.wantPassword("2")
 		},
-		"it follows the next password if it is never swapped": func(w *world) {
+		"an open warning goes to the trash with it": func(w *world) {
+			_, fresh := w.halfSwappedAfter(func(fresh pair) {
+				w.installPassword("3")
+				w.awaitListed(fresh.sibling, "3")
+			})
+			w.succeeds(swapBoth)
+			w.awaitTrash(fresh.sibling)
+			w.wantEntry(fresh.sibling, "3", "2")
+		},
+	}.run(t)
+}
+
+func TestASiblingThatIsNeverSwapped(t *testing.T) {
+	scenarios{
+		"it lets the other swap back to their password": func(w *world) {
+			_, fresh := w.halfSwapped()
+			w.succeeds("restore data --swap --yes --volume " + fresh.data)
+			w.wantPassword("2")
+		},
+		"it reports a tool's overwrite": func(w *world) {
 			_, fresh := w.halfSwapped()
 			w.installPassword("3")
 			w.awaitListed(fresh.sibling, "3")
+			w.wantEntry(fresh.sibling, "3", "1")
+		},
+		"it follows a value that is restored by name": func(w *world) {
+			var wanted string
+			_, fresh := w.halfSwappedAfter(func(fresh pair) {
+				_, wanted = api.SplitCopyName(record.Of(w.volume(fresh.sibling)).Secrets().Entry("db").Copy)
+				w.installPassword("3")
+				w.awaitListed(fresh.sibling, "3")
+			})
+			w.succeeds("restore --secret db --swap --yes --copy " + wanted)
+			w.awaitListed(fresh.sibling, "2")
+		},
+		"it does not choose the password of a later restore": func(w *world) {
+			old, _ := w.halfSwapped()
+			w.deletePassword()
+			w.deleteClaim("data")
+			w.awaitTrash(old.data)
+			w.succeeds("restore data --volume " + old.data)
+			w.wantPassword("1")
 		},
 	}.run(t)
 }
